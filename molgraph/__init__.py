@@ -1,0 +1,1 @@
+"""Patent archives in, a Parquet lake of chemical structures out."""

@@ -1,0 +1,77 @@
+"""What reading a drawing gives: the record that the API returns and the lake stores."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple
+
+from molgraph.flags import Flag
+
+if TYPE_CHECKING:
+    from rdkit.Chem import Mol
+
+
+class Kind(StrEnum):
+    MOLECULE = "molecule"
+    MARKUSH = "markush"
+    FRAGMENT = "fragment"
+    POLYMER = "polymer"
+
+
+class Status(StrEnum):
+    ACCEPTED = "accepted"
+    REVIEW = "review"
+    UNRESOLVED = "unresolved"
+
+
+class Box(NamedTuple):
+    """A rectangle in fractions of the page as displayed, from its top left corner."""
+
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+
+
+@dataclass(frozen=True)
+class Vote:
+    """What one voter made of a drawing."""
+
+    voter: str
+    smiles: str | None
+    confidence: float
+    flags: tuple[Flag, ...]
+
+
+@dataclass(frozen=True)
+class Structure:
+    """One drawing as read. Only a `Kind.MOLECULE` has an InChI, keys, a formula and a weight."""
+
+    smiles: str | None
+    """Canonical SMILES; CXSMILES for kinds other than a molecule; None where no reading is valid."""
+    confidence: float
+    flags: tuple[Flag, ...]
+    kind: Kind = Kind.MOLECULE
+    box: Box = Box(0.0, 0.0, 1.0, 1.0)
+    inchi: str | None = field(default=None, repr=False)
+    inchi_key: str | None = field(default=None, repr=False)
+    parent_inchi_key: str | None = field(default=None, repr=False)
+    formula: str | None = field(default=None, repr=False)
+    mol_weight: float | None = field(default=None, repr=False)
+    molblock: str | None = field(default=None, repr=False)
+    label: str | None = field(default=None, repr=False)
+    crop_png: bytes = field(default=b"", repr=False)
+    """The pixels that were read."""
+    readings: tuple[Vote, ...] = field(default=(), repr=False)
+
+    @property
+    def status(self) -> Status:
+        if self.smiles is None:
+            return Status.UNRESOLVED
+        return Status.REVIEW if self.flags else Status.ACCEPTED
+
+    @property
+    def mol(self) -> "Mol | None":
+        """A new RDKit molecule with the drawn coordinates."""
+        from rdkit import Chem
+
+        return Chem.MolFromMolBlock(self.molblock) if self.molblock else None
