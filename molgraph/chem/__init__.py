@@ -1,0 +1,1 @@
+"""From a drawing to a molecule: labels, stereo, the molblock and identifiers."""
