@@ -1,0 +1,119 @@
+"""PDF files, through MuPDF."""
+
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pymupdf
+from pymupdf import mupdf
+
+from molgraph.pixels import Pixels
+from molgraph.sources import limits
+from molgraph.sources.errors import DocumentError, NotADocument, PageError
+from molgraph.sources.front_page import Line, read_front_page
+from molgraph.sources.images import DPI, has_colour
+from molgraph.sources.publication import Publication, parse_name, parse_number
+from molgraph.sources.scans import Survey, samples
+
+_RENDER_PIXELS = 36_000_000  # A2 at 300 dpi; a larger sheet is rendered more coarsely, down to 72 dpi
+_HAIRLINE = 1.5  # pixels
+
+# MuPDF draws what it can of a damaged page, and only warns. These warnings mean that something was left out.
+_LOSS = re.compile(
+    r"^.*(truncated|premature end|read error|zlib error|not a stream|cannot load|cannot find (xobject|page)"
+    r"|page may not be correct|non-page object|corrupt jpeg|jbig2dec error).*$",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+class PdfFile:
+    def __init__(self, data: bytes) -> None:
+        with _mupdf(DocumentError):
+            try:
+                self._pdf = pymupdf.open(stream=data, filetype="pdf")
+            except pymupdf.FileDataError as error:
+                raise NotADocument(str(error.__cause__ or error)) from error
+            if not self._pdf.is_pdf:
+                raise NotADocument("it is in another format")
+            if self._pdf.needs_pass:
+                raise DocumentError("the PDF is encrypted and needs a password")
+            if data.rfind(b"%%EOF") < data.rfind(b" obj"):
+                raise DocumentError("the PDF is truncated")
+            self.page_count: int = self._pdf.page_count
+        if not self.page_count:
+            raise DocumentError("the PDF is damaged or empty: it has no pages")
+
+    def pixels(self, index: int) -> Pixels:
+        with _mupdf(PageError):
+            drawing = self._pdf[index].get_displaylist()
+            survey = Survey(drawing)
+            for image in survey.images:
+                limits.check_pixels(image.w(), image.h())
+            pixels = survey.decode() if survey.is_scan else _render(drawing)
+            if loss := _LOSS.search(pymupdf.TOOLS.mupdf_warnings()):
+                raise PageError(f"the page is damaged: {loss[0]}")
+            return pixels
+
+    def front_page(self) -> Publication:
+        try:
+            with _mupdf(PageError):
+                return read_front_page(_text_lines(self._pdf[0]))
+        except PageError:  # the page's own row will say so
+            return Publication()
+
+    def metadata(self) -> Publication:
+        """What the title field says, if an office wrote it. A title that merely mentions a patent says nothing."""
+        title = self._pdf.metadata.get("title") or ""
+        if epo := re.fullmatch(r"(.*) - European Patent Office - (.*)", title, re.DOTALL):
+            return replace(parse_number(epo[2]), title=epo[1])
+        return parse_name(title) if re.fullmatch(r"US\d+[A-Z]\d\d{8}", title) else parse_number(title)
+
+    def close(self) -> None:
+        self._pdf.close()
+
+
+@contextmanager
+def _mupdf(fault: type[DocumentError | PageError]) -> Iterator[None]:
+    """Run MuPDF silently. Its settings belong to the process, so the caller's are put back."""
+    tools = pymupdf.TOOLS
+    errors, warnings = tools.mupdf_display_errors(), tools.mupdf_display_warnings()
+    hairline = mupdf.fz_graphics_min_line_width()
+    tools.mupdf_display_errors(False)
+    tools.mupdf_display_warnings(False)
+    mupdf.fz_set_graphics_min_line_width(_HAIRLINE)
+    try:
+        yield
+    except (mupdf.FzErrorBase, RuntimeError, ValueError, IndexError) as error:
+        raise fault(f"the PDF is damaged: {error}") from error
+    finally:
+        tools.mupdf_warnings(reset=True)
+        tools.store_shrink(100)  # it would keep 256 MB of decoded pages that nobody asks for twice
+        tools.mupdf_display_errors(errors)
+        tools.mupdf_display_warnings(warnings)
+        mupdf.fz_set_graphics_min_line_width(hairline)
+
+
+def _render(drawing: pymupdf.DisplayList) -> Pixels:
+    def draw(scale: float, colours: pymupdf.Colorspace) -> Pixels:
+        return samples(drawing.get_pixmap(pymupdf.Matrix(scale, scale), colours, alpha=False))
+
+    sheet = drawing.rect
+    scale = min(DPI / 72, math.sqrt(_RENDER_PIXELS / max(1, sheet.get_area())))
+    if scale < 1:
+        raise PageError(
+            f"a sheet of {sheet.width:,.0f} x {sheet.height:,.0f} points is beyond "
+            f"the limit of {_RENDER_PIXELS:,} pixels a rendered page"
+        )
+    grey = draw(scale, pymupdf.csGRAY)
+    # A small copy tells whether there is colour. Drawn second, it reuses the images that are now decoded.
+    return draw(scale, pymupdf.csRGB) if has_colour(draw(scale / 6, pymupdf.csRGB)) else grey
+
+
+def _text_lines(page: pymupdf.Page) -> Iterator[Line]:
+    sheet, rotation = page.rect, page.rotation_matrix
+    for block in page.get_text("dict", flags=pymupdf.TEXT_MEDIABOX_CLIP)["blocks"]:
+        for line in block["lines"]:
+            box = pymupdf.Rect(line["bbox"]) * rotation
+            yield Line(box.y0 / sheet.height, box.x0 / sheet.width, "".join(span["text"] for span in line["spans"]))
