@@ -1,0 +1,56 @@
+"""Tells ink from paper, whatever the colour or strength of either."""
+
+import cv2
+import numpy as np
+
+from molgraph.pixels import Ink, Pixels
+
+FAINT = 28
+"""Less contrast than this is the grain of the paper."""
+_STRONG = 170
+_DARKEST_PAPER = 100
+_DARKEST_HIGHLIGHT = 140
+
+
+def to_ink(pixels: Pixels) -> Ink:
+    """Strokes of any colour become strong ink; tinted paper, shading and highlights become blank."""
+    sample = np.ascontiguousarray(pixels[::3])
+    if np.median(sample[:, ::7]) < _DARKEST_PAPER:
+        pixels, sample = cv2.bitwise_not(pixels), cv2.bitwise_not(sample)
+    if pixels.ndim == 2 and not cv2.countNonZero(cv2.inRange(sample, 1, 254)):
+        return cv2.bitwise_not(pixels)
+    stroke = _stroke_width(_darkest_channel(sample))
+    paper = _paper(pixels, stroke)
+    ink = cv2.bitwise_not(_darkest_channel(cv2.divide(pixels, paper, scale=255)))
+    return _strengthened(ink, stroke)
+
+
+def _darkest_channel(pixels: Pixels) -> Pixels:
+    if pixels.ndim == 2:
+        return pixels
+    red, green, blue = cv2.split(pixels)
+    return cv2.min(cv2.min(red, green), blue)
+
+
+def _stroke_width(grey: Pixels) -> int:
+    """The usual length of a run of ink along a row."""
+    level = (int(np.median(grey[:, ::7])) + int(grey.min())) // 2
+    changes = np.flatnonzero(np.diff((grey < level).ravel(), prepend=False, append=False))
+    return int(np.clip(np.median(np.diff(changes)[::2]), 2, 24)) if len(changes) else 2
+
+
+def _paper(pixels: Pixels, stroke: int) -> Pixels:
+    """What lies behind the strokes. A broad patch is background if it is light, and ink (a wedge) if it is dark."""
+    behind = cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, np.ones((3 * stroke | 1,) * 2, np.uint8))
+    lightness = behind if behind.ndim == 2 else cv2.cvtColor(behind, cv2.COLOR_RGB2GRAY)
+    usual = np.median(lightness[::7, ::7])
+    behind[lightness < usual * _DARKEST_HIGHLIGHT / 255] = usual
+    return behind
+
+
+def _strengthened(ink: Ink, stroke: int) -> Ink:
+    """Raises each pale stroke to full strength, and leaves the soft edges of strong ones alone."""
+    strength = np.arange(256)
+    gain = np.where(strength < FAINT, 1, np.maximum(1, _STRONG / np.maximum(strength, 1)))
+    nearby = cv2.dilate(ink, np.ones((2 * stroke + 1,) * 2, np.uint8))
+    return cv2.multiply(ink, cv2.LUT(nearby, np.rint(32 * gain).astype(np.uint8)), scale=1 / 32)

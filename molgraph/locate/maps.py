@@ -1,0 +1,34 @@
+"""What the locator says of an image, and the resizing that both networks were trained with."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from molgraph.pixels import Ink
+
+STRIDE = 4
+
+
+@dataclass(frozen=True)
+class LocatorMaps:
+    """For each cell of `STRIDE` pixels: the chance that it is inside a structure, and the log of the unit there."""
+
+    inside: NDArray[np.float32]
+    log_unit: NDArray[np.float32]
+
+
+Locate: TypeAlias = Callable[[Sequence[Ink]], list[LocatorMaps]]
+
+
+def rescale(ink: Ink, factor: float) -> Ink:
+    if min(ink.shape) * factor < 1:
+        return np.zeros((1, 1), np.uint8)
+    if factor < 0.5:
+        return cv2.resize(ink, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
+    if factor < 0.9:
+        ink = cv2.GaussianBlur(ink, (3, 3), 0.35 / factor)
+    return cv2.resize(ink, None, fx=factor, fy=factor, interpolation=cv2.INTER_LINEAR)

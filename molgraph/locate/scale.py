@@ -1,0 +1,32 @@
+"""Measures the scale of an image that holds one drawing."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from molgraph.locate.maps import Locate, rescale
+from molgraph.pixels import Ink
+
+_FIRST_SIDE = 130
+_BEST_UNIT = 16
+"""The locator is surest of a unit near this many pixels."""
+_GOOD_UNITS = (10, 24)
+_LARGEST_FACTOR = 3
+_ROUNDS = 3
+
+
+def measure_units(inks: Sequence[Ink], locate: Locate) -> list[float]:
+    """Each image's unit in its own pixels, found by zooming until the locator sees it at a size it knows well."""
+    units = [0.0] * len(inks)
+    factors = {index: min(1.0, _FIRST_SIDE / np.sqrt(ink.size)) for index, ink in enumerate(inks)}
+    for _ in range(_ROUNDS):
+        if not factors:
+            break
+        trials, factors = factors, {}
+        found = locate([rescale(inks[index], factor) for index, factor in trials.items()])
+        for (index, factor), maps in zip(trials.items(), found, strict=True):
+            seen = float(np.exp(np.average(maps.log_unit, weights=maps.inside**4 + 1e-12)))
+            units[index] = seen / factor
+            if not _GOOD_UNITS[0] < seen < _GOOD_UNITS[1]:
+                factors[index] = min(_BEST_UNIT / units[index], _LARGEST_FACTOR)
+    return units
