@@ -1,0 +1,59 @@
+"""Counter-ions, acids and solvates: written beside a drawing, or drawn as a part of it."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+
+from rdkit import Chem, rdBase
+from rdkit.Chem.MolStandardize import rdMolStandardize
+
+from molgraph.chem.labels.abbreviations import Abbreviations, ion_key
+from molgraph.chem.labels.glyphs import Glyph, lowered, repairs
+
+_MULTIPLES = (
+    re.compile(r"[*,]?(?P<multiple>\d*,?\d*|[xnm])(?P<name>.+)"),
+    re.compile(r"[*,]?[(\[](?P<name>.+)[)\]](?P<multiple>\d*,?\d*|[xnm])"),
+)
+
+
+@dataclass(frozen=True)
+class Ion:
+    mol: Chem.Mol
+    multiple: Fraction | None  # None where the drawing does not fix it, as in xHCl
+    text: str
+
+
+def parse_ion(glyphs: tuple[Glyph, ...], abbreviations: Abbreviations) -> Ion | None:
+    """The known ion that a label with no bonds names, or None for a caption or anything else."""
+    literal = "".join(glyph.char for glyph in glyphs)
+    for text in (literal, *map(lowered, repairs(literal))):
+        if smiles := abbreviations.ions.get(ion_key(text)):
+            return Ion(Chem.MolFromSmiles(smiles), Fraction(1), text)
+        for match in filter(None, (pattern.fullmatch(text) for pattern in _MULTIPLES)):
+            if smiles := abbreviations.ions.get(ion_key(match["name"])):
+                return Ion(Chem.MolFromSmiles(smiles), _multiple(match["multiple"]), text)
+    return None
+
+
+def _multiple(text: str) -> Fraction | None:
+    """The reader sees no full stop or slash: 05 can only be 0.5, but 12 may be 12, 1.2 or 1/2."""
+    if re.fullmatch(r"[1-9]?|\d,\d+", text):
+        return Fraction(text.replace(",", ".") or 1)
+    return Fraction(f"0.{text[1:]}") if re.fullmatch(r"0[1-9]\d?", text) else None
+
+
+def is_counter_ion(mol: Chem.Mol, abbreviations: Abbreviations) -> bool:
+    """Whether a sanitised part of a drawing is a known salt former or solvate, whatever its protons and stereo."""
+    return _skeleton(mol) in _skeletons(abbreviations)
+
+
+@lru_cache(maxsize=8)
+def _skeletons(abbreviations: Abbreviations) -> frozenset[str]:
+    return frozenset(_skeleton(Chem.MolFromSmiles(smiles)) for smiles in set(abbreviations.ions.values()))
+
+
+def _skeleton(mol: Chem.Mol) -> str:
+    with rdBase.BlockLogs():
+        neutral = rdMolStandardize.Uncharger().uncharge(Chem.RemoveHs(mol))
+    return Chem.MolToSmiles(neutral, isomericSmiles=False)
