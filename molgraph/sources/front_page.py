@@ -33,6 +33,7 @@ def read_front_page(text_lines: Iterable[Line]) -> Publication:
     # Cited and related patents all stand in the body. A page without codes can only have a running head.
     body = next((line.y for line in lines if _code(line) in _BODY_CODES), _RUNNING_HEAD)
     head = [line.text for line in lines if line.y < min(body, _MASTHEAD)]
+    head += [line.text for line in lines if line.y < _MASTHEAD and line.text.startswith("Patented ")]
     found = _own_number(head)
     if not found.number:
         return Publication()
@@ -59,7 +60,7 @@ def _own_number(head: Sequence[str]) -> Publication:
             return found
     if korean := re.search(r"(?:공개|등록)(?:특허|번호) ?(10-(?:\d{4}-)?\d{7})", masthead):
         kind = re.search(r"공보 ?\(([AB]\d?)\)", masthead)
-        return identify("KR", re.sub(r"^10-(?=\d{4}-)", "", korean[1]), kind and kind[1])
+        return identify("KR", korean[1], kind and kind[1])
     if "United States Patent" in masthead:  # before 2001 it printed neither country nor kind
         serials = (text for text in bare if re.fullmatch(r"\d[,.] ?\d{3}[,.] ?\d{3}", text))
         return identify("US", next(serials, ""), None)

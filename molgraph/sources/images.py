@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
@@ -16,6 +17,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from molgraph.pixels import Pixels
 from molgraph.sources import limits
 from molgraph.sources.errors import DocumentError, NotADocument, PageError
+from molgraph.sources.publication import Witness
 
 DPI = 300
 _PAGE_PIXELS = 2550 * 3300  # a Letter page at that resolution
@@ -47,8 +49,8 @@ class ImageFile:
             self._image.seek(index)
             return _displayed(self._image)
 
-    def close(self) -> None:
-        self._image.close()
+    def witnesses(self) -> list[Witness]:
+        return []
 
 
 def load_image(image: str | PathLike[str] | bytes | Image.Image | NDArray[Any]) -> Pixels:
@@ -83,13 +85,15 @@ def reading_size(width: int, height: int, x_dpi: float, y_dpi: float) -> tuple[i
 
 
 def grey_if_colourless(pixels: Pixels) -> Pixels:
-    return pixels if pixels.ndim == 2 or has_colour(pixels) else np.ascontiguousarray(pixels[..., 1])
+    return pixels if pixels.ndim == 2 or has_colour(pixels) else cv2.extractChannel(pixels, 1)
 
 
 def has_colour(rgb: Pixels) -> bool:
-    red, green, blue = np.moveaxis(rgb, 2, 0).copy()
-    chroma = np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
-    return bool(chroma.max() > 8)
+    for top in range(0, len(rgb), 64):  # in bands, which stay in the processor's cache
+        red, green, blue = cv2.split(rgb[top : top + 64])
+        if max(cv2.norm(green, other, cv2.NORM_INF) for other in (red, blue)) > 8:
+            return True
+    return False
 
 
 @contextmanager

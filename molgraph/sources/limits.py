@@ -5,6 +5,7 @@ from molgraph.sources.errors import DocumentError, PageError
 PIXELS = 160_000_000  # A4 at 1,200 dpi is 139 million
 PAGES = 50_000
 FILE_BYTES = 2**30
+INDEX_BYTES = 2**28  # a ZIP lists a million members in about 100 MB
 ARCHIVE_DEPTH = 5
 EXPANSION = 500  # times an archive's size, over all its levels...
 FREE_EXPANSION = 2**28  # ...plus these bytes, since a few blank pages shrink to almost nothing

@@ -14,7 +14,7 @@ from molgraph.sources import limits
 from molgraph.sources.errors import DocumentError, NotADocument, PageError
 from molgraph.sources.front_page import Line, read_front_page
 from molgraph.sources.images import DPI, has_colour
-from molgraph.sources.publication import Publication, parse_name, parse_number
+from molgraph.sources.publication import Publication, Witness, parse_name, parse_number
 from molgraph.sources.scans import Survey, samples
 
 _RENDER_PIXELS = 36_000_000  # A2 at 300 dpi; a larger sheet is rendered more coarsely, down to 72 dpi
@@ -56,22 +56,22 @@ class PdfFile:
                 raise PageError(f"the page is damaged: {loss[0]}")
             return pixels
 
-    def front_page(self) -> Publication:
+    def witnesses(self) -> list[Witness]:
+        return [("front_page", self._front_page()), ("metadata", self._metadata())]
+
+    def _front_page(self) -> Publication:
         try:
             with _mupdf(PageError):
                 return read_front_page(_text_lines(self._pdf[0]))
         except PageError:  # the page's own row will say so
             return Publication()
 
-    def metadata(self) -> Publication:
+    def _metadata(self) -> Publication:
         """What the title field says, if an office wrote it. A title that merely mentions a patent says nothing."""
         title = self._pdf.metadata.get("title") or ""
         if epo := re.fullmatch(r"(.*) - European Patent Office - (.*)", title, re.DOTALL):
             return replace(parse_number(epo[2]), title=epo[1])
         return parse_name(title) if re.fullmatch(r"US\d+[A-Z]\d\d{8}", title) else parse_number(title)
-
-    def close(self) -> None:
-        self._pdf.close()
 
 
 @contextmanager
@@ -97,7 +97,8 @@ def _mupdf(fault: type[DocumentError | PageError]) -> Iterator[None]:
 
 def _render(drawing: pymupdf.DisplayList) -> Pixels:
     def draw(scale: float, colours: pymupdf.Colorspace) -> Pixels:
-        return samples(drawing.get_pixmap(pymupdf.Matrix(scale, scale), colours, alpha=False))
+        pixmap = drawing.get_pixmap(pymupdf.Matrix(scale, scale), colours, alpha=False)
+        return samples(pixmap).copy()
 
     sheet = drawing.rect
     scale = min(DPI / 72, math.sqrt(_RENDER_PIXELS / max(1, sheet.get_area())))

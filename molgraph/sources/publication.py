@@ -15,10 +15,16 @@ _NUMBER = re.compile(
     rf"(?:{_GAP}(?P<kind>[A-Z]\d?))?"
 )
 _NAMED = re.compile(
-    rf"(?P<office>{_OFFICES}){_GAP}(?P<serial>(?:RE|PP|[DHIS])?(?:\d{{1,2}}(?:,\d{{3}}){{2}}|(?:19|20)\d\d[ _-]\d{{6,7}}|\d{{5,15}}))"
-    rf"(?:NW|{_GAP})(?:(?P<kind>[A-Z]\d?){_GAP})?(?P<date>(?:19|20)\d{{6}})?(?![A-Z\d])",
-    re.ASCII,
+    rf"""(?P<office>{_OFFICES}){_GAP}
+    (?P<serial>(?:RE|PP|[DHIS])?(?:\d\d?(?:,\d{{3}}){{2}} | (?:19|20)\d\d[ _-]\d{{6,7}} | \d{{5,15}}))
+    (?:NW|{_GAP})
+    (?:(?P<kind>(?-i:[ABCEHSTUY]\d? | [ab]\d | (?<=\d)(?:a|P\d))){_GAP})?  # but not _p1 or _v2
+    (?P<date>(?:19|20)\d{{6}})?
+    (?![A-Z\d])""",
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
+_USPTO_PDF = re.compile(r"/P(?P<date>\d{8})-\d{8}/[\w/]+/(?P<serial>\w{8}|\d{11})\.pdf$")
+_SERIES = {"US": ("RE", "PP", "D", "H"), "JP": ("H", "S"), "TW": ("I",)}
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*"
 _DATES = [
@@ -51,30 +57,42 @@ class Publication:
         return self.number and "-".join(self.number.split("-")[:2])
 
 
+Witness = tuple[str, Publication]
+"""A place where a number can stand, and what stands there."""
+
+
 def identify(office: str, serial: str, kind: str | None) -> Publication:
     """The publication that these parts name. It has no number if its office issues none of that form."""
     parts = re.fullmatch(r"(RE|PP|[A-Z]?)(\d{1,17})", re.sub(r"[\s,./_-]", "", serial), re.ASCII)
-    if not parts or not re.fullmatch("[A-Z]{2}", office):
+    if not parts or not re.fullmatch("[A-Z]{2}", office) or parts[1] not in ("", *_SERIES.get(office, ())):
         return Publication()
     series, digits = parts.groups()
-    standard = _standard_digits(office, digits if series and office == "JP" else digits.lstrip("0"), serial)
-    number = "-".join(filter(None, [office, series + standard, kind])) if standard else None
-    return Publication(number, office)
+    standard = digits if series and office == "JP" else _standard_digits(office, digits)  # H08 is a year
+    suffix = f"-{kind}" if kind and re.fullmatch("[A-Z][0-9]?", kind) else ""
+    return Publication(f"{office}-{series}{standard}{suffix}" if standard else None, office)
 
 
-def _standard_digits(office: str, digits: str, written: str) -> str | None:
-    if office == "EP":  # eight digits make an application number
-        return digits.zfill(7) if 0 < len(digits) <= 7 else None
-    if office == "US" and len(digits) == 10:  # the EPO's databases drop a zero after the year
-        return f"{digits[:4]}0{digits[4:]}"
-    if office == "US":
-        return digits if len(digits) <= 8 or len(digits) == 11 else None
-    if office == "WO" and len(digits) < 10:  # until 2003 the year had two digits
-        short = re.sub(r"\D", "", written)
-        year, rest = (short[:4], short[4:]) if len(short) == 9 else (short[:2], short[2:])
-        century = "" if len(year) == 4 else "19" if year >= "78" else "20"
-        return century + year + rest.zfill(6) if len(rest) in (5, 6) else None
+def _standard_digits(office: str, written: str) -> str | None:
+    digits = written.lstrip("0")
+    match office, len(digits):
+        case "EP", length:  # eight digits make an application number
+            return digits.zfill(7) if 0 < length <= 7 else None
+        case "US", 10:  # the EPO's databases drop a zero after the year
+            return f"{digits[:4]}0{digits[4:]}"
+        case "US", length:
+            return digits if length <= 8 or length == 11 else None
+        case "KR", 13:  # an application's leading 10 only says that it is for a patent
+            return digits[2:]
+        case "WO", length if length < 10:
+            return _long_wo_number(written)
     return digits
+
+
+def _long_wo_number(digits: str) -> str | None:
+    """Until 2003 the year had two digits, and until 2002 the serial number had five."""
+    if len(digits) in (7, 8):
+        digits = ("19" if digits >= "78" else "20") + digits
+    return digits[:4] + digits[4:].zfill(6) if len(digits) in (9, 10) else None
 
 
 def parse_number(text: str) -> Publication:
@@ -85,11 +103,18 @@ def parse_number(text: str) -> Publication:
 
 def parse_name(name: str) -> Publication:
     """The publication that a name begins with: `US9259003B2_claims.pdf`, `US06000000-19990120.ZIP`."""
-    match = _NAMED.match(name.upper())
+    match = _NAMED.match(name)
     if not match:
         return Publication()
-    found = identify(*match.group("office", "serial", "kind"))
-    return replace(found, date=find_date(match["date"] or ""))
+    office, serial, kind, date = (part.upper() for part in match.groups(""))
+    return replace(identify(office, serial, kind), date=find_date(date))
+
+
+def parse_url(url: str) -> Publication:
+    """What a file's name says. In the USPTO's PDF archives, only the folders tell the office and the date."""
+    if match := _USPTO_PDF.search(url):
+        return replace(identify("US", match["serial"], None), date=find_date(match["date"]))
+    return parse_name(url.rpartition("/")[2])
 
 
 def find_date(text: str) -> datetime.date | None:
@@ -104,7 +129,7 @@ def find_date(text: str) -> datetime.date | None:
     return None
 
 
-def reconcile(witnesses: Iterable[tuple[str, Publication]]) -> Publication:
+def reconcile(witnesses: Iterable[Witness]) -> Publication:
     """Take the number that most witnesses give, the earliest in a tie, and its details from those who agree.
 
     A text layer made by OCR can misread a digit, and a name can be anything, so no witness is trusted outright.

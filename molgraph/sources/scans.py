@@ -73,7 +73,7 @@ class Survey(mupdf.FzDevice2):
         pixmap = pymupdf.Pixmap("raw", mupdf.fz_get_unscaled_pixmap_from_image(self.images[0]))
         if pixmap.colorspace.name not in ("DeviceGray", "DeviceRGB") or pixmap.alpha:
             pixmap = pymupdf.Pixmap(pymupdf.csGRAY if pixmap.colorspace.n == 1 else pymupdf.csRGB, pixmap)
-        picture, at = samples(pixmap), self._placement
+        picture, at = grey_if_colourless(samples(pixmap)), self._placement
         across, down = at.a, at.d
         if abs(at.b) > abs(at.a):
             picture, across, down = picture.swapaxes(0, 1), at.c, at.b
@@ -82,7 +82,7 @@ class Survey(mupdf.FzDevice2):
         size = reading_size(width, height, 72 * width / abs(across), 72 * height / abs(down))
         if size != (width, height):
             picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if size[0] < width else cv2.INTER_LINEAR)
-        return grey_if_colourless(_on_sheet(picture, pymupdf.Rect(0, 0, 1, 1) * at, self._sheet))
+        return _on_sheet(picture, pymupdf.Rect(0, 0, 1, 1) * at, self._sheet)
 
 
 def _on_sheet(picture: Pixels, box: pymupdf.Rect, sheet: pymupdf.Rect) -> Pixels:
@@ -96,5 +96,6 @@ def _on_sheet(picture: Pixels, box: pymupdf.Rect, sheet: pymupdf.Rect) -> Pixels
 
 
 def samples(pixmap: pymupdf.Pixmap) -> Pixels:
+    """A view of a pixmap's memory, valid while the pixmap lives."""
     shape = (pixmap.height, pixmap.width) if pixmap.n == 1 else (pixmap.height, pixmap.width, pixmap.n)
-    return np.frombuffer(pixmap.samples_mv, np.uint8).reshape(shape).copy()
+    return np.frombuffer(pixmap.samples_mv, np.uint8).reshape(shape)

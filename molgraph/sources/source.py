@@ -8,13 +8,12 @@ IMAGE_SUFFIXES = frozenset({"tif", "tiff", "png", "jpg", "jpeg", "jp2", "gif", "
 DOCUMENT_SUFFIXES = IMAGE_SUFFIXES | {"pdf"}
 
 
-class Member(NamedTuple):
-    """Where a file's bytes lie in the archive around it, so that it opens without the archive's index."""
+class Extent(NamedTuple):
+    """Where some bytes lie among those around them, and how they are packed."""
 
-    packing: Literal["tar", "tar.gz", "zip", "zip.deflate"]
+    packing: Literal["plain", "gzip", "zip", "zip-deflate"]
     offset: int
-    packed_size: int
-    size: int
+    length: int
     crc: int | None = None
 
 
@@ -31,10 +30,10 @@ class Source:
     """The other columns of a manifest."""
     path: str = ""
     """The stored file: a local path or an S3 URL."""
-    route: tuple[Member, ...] = ()
-    """The way from the stored file through its archives, outermost first."""
+    route: tuple[Extent, ...] = ()
+    """The way from the stored file through its archives, so that a member opens without their indexes."""
     parts: tuple["Source", ...] = ()
-    """The page files and the XML of a document that is a folder."""
+    """The page files and the XML of a patent that is a folder."""
     error: str | None = None
     """What the listing already found wrong. Opening the source raises it."""
 

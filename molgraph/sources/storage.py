@@ -10,15 +10,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from molgraph.sources.errors import InputError
+from molgraph.sources.errors import DocumentError, InputError
 from molgraph.sources.source import Source
 
+Entry = Source | str
+"""A file, or a folder's path."""
 Folder = tuple[str, list[Source]]
 """A folder's URL, and the files directly in it."""
 
 
 def absolute(name: str, base: str = "") -> str:
     """The path that a user's name stands for, taking a relative one from the folder `base`."""
+    if "\0" in name:
+        raise InputError(f"not a valid path: {name[:200]!r}")
     name = name.removeprefix("file://")
     if url := re.match(r"([a-zA-Z][\w+.-]+)://", name):
         # Neither message repeats the URL, which may hold a secret.
@@ -45,7 +49,7 @@ def printable(name: str) -> str:
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
-def look_up(path: str) -> Source | str | None:
+def look_up(path: str) -> Entry | None:
     """The file at a path, or the path itself for a folder, or None if there is nothing."""
     try:
         if is_remote(path):
@@ -62,8 +66,13 @@ def look_up(path: str) -> Source | str | None:
     return Source(url_of(path), status.st_size, str(status.st_mtime_ns), path=path)
 
 
-def matches(pattern: str) -> list[Source | str]:
-    """The files and folders that a glob matches."""
+def find(path: str) -> list[Entry]:
+    """What is at a path. Only a path that does not exist is taken for a glob."""
+    entry = look_up(path)
+    return [entry] if entry else _matches(path)
+
+
+def _matches(pattern: str) -> list[Entry]:
     if not glob.has_magic(pattern):
         return []
     if not is_remote(pattern):
@@ -94,19 +103,28 @@ def read(path: str, start: int, length: int) -> bytes:
     """A range of a file's bytes, which is short only at the file's end."""
     if length <= 0:
         return b""
-    if is_remote(path):
-        with _s3() as s3:
-            return s3.cat_file(path, start, start + length)
-    with open(path, "rb") as file:  # noqa: PTH123
-        file.seek(start)
-        return file.read(length)
+    try:
+        if is_remote(path):
+            with _s3() as s3:
+                return s3.cat_file(path, start=start, end=start + length)
+        with open(path, "rb") as file:  # noqa: PTH123
+            file.seek(start)
+            return file.read(length)
+    except FileNotFoundError:
+        if is_remote(path) or Path(path).parent.is_dir():
+            raise DocumentError("the file no longer exists") from None
+        raise  # its folder is missing too: this node may lack a mount
+    except PermissionError:
+        if is_remote(path):  # credentials expire
+            raise
+        raise DocumentError("permission to read the file is denied") from None
 
 
 def unreadable(path: str, cause: str) -> Source:
     return Source(url_of(path), 0, "", path=path, error=cause)
 
 
-def _entries(folder: str) -> list[Source | str]:
+def _entries(folder: str) -> list[Entry]:
     try:
         names = sorted(os.listdir(folder))  # noqa: PTH208
     except PermissionError:
@@ -114,7 +132,7 @@ def _entries(folder: str) -> list[Source | str]:
     return [_entry(f"{folder.rstrip('/')}/{name}") for name in names]
 
 
-def _entry(path: str) -> Source | str:
+def _entry(path: str) -> Entry:
     try:
         return look_up(path) or unreadable(path, "the file is a link to nothing")
     except OSError as error:
@@ -123,7 +141,7 @@ def _entry(path: str) -> Source | str:
         return unreadable(path, f"the file cannot be reached: {error.strerror}")
 
 
-def _objects(folder: str) -> list[Source | str]:
+def _objects(folder: str) -> list[Entry]:
     with _s3() as s3:
         listed = sorted(s3.ls(folder, detail=True), key=lambda info: info["name"])
     # Consoles mark a folder with an empty object of the folder's own name.
