@@ -85,10 +85,10 @@ def reading_size(width: int, height: int, x_dpi: float, y_dpi: float) -> tuple[i
 
 
 def grey_if_colourless(pixels: Pixels) -> Pixels:
-    return pixels if pixels.ndim == 2 or has_colour(pixels) else cv2.extractChannel(pixels, 1)
+    return pixels if pixels.ndim == 2 or _has_colour(pixels) else cv2.extractChannel(pixels, 1)
 
 
-def has_colour(rgb: Pixels) -> bool:
+def _has_colour(rgb: Pixels) -> bool:
     for top in range(0, len(rgb), 64):  # in bands, which stay in the processor's cache
         red, green, blue = cv2.split(rgb[top : top + 64])
         if max(cv2.norm(green, other, cv2.NORM_INF) for other in (red, blue)) > 8:

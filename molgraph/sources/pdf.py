@@ -13,9 +13,10 @@ from molgraph.pixels import Pixels
 from molgraph.sources import limits
 from molgraph.sources.errors import DocumentError, NotADocument, PageError
 from molgraph.sources.front_page import Line, read_front_page
-from molgraph.sources.images import DPI, has_colour
+from molgraph.sources.images import DPI, grey_if_colourless
 from molgraph.sources.publication import Publication, Witness, parse_name, parse_number
-from molgraph.sources.scans import Survey, samples
+from molgraph.sources.scans import decode_scan, samples
+from molgraph.sources.survey import Survey
 
 _RENDER_PIXELS = 36_000_000  # A2 at 300 dpi; a larger sheet is rendered more coarsely, down to 72 dpi
 _HAIRLINE = 1.5  # pixels
@@ -51,7 +52,9 @@ class PdfFile:
             survey = Survey(drawing)
             for image in survey.images:
                 limits.check_pixels(image.w(), image.h())
-            pixels = survey.decode() if survey.is_scan else _render(drawing)
+            pixels = decode_scan(survey) if survey.is_scan else _render(drawing, survey.may_have_colour)
+            if sum(image.w() * image.h() for image in survey.images) > 2**20:
+                pymupdf.TOOLS.store_shrink(100)  # MuPDF would keep 256 MB of pictures that nobody asks for twice
             if loss := _LOSS.search(pymupdf.TOOLS.mupdf_warnings()):
                 raise PageError(f"the page is damaged: {loss[0]}")
             return pixels
@@ -89,17 +92,12 @@ def _mupdf(fault: type[DocumentError | PageError]) -> Iterator[None]:
         raise fault(f"the PDF is damaged: {error}") from error
     finally:
         tools.mupdf_warnings(reset=True)
-        tools.store_shrink(100)  # it would keep 256 MB of decoded pages that nobody asks for twice
         tools.mupdf_display_errors(errors)
         tools.mupdf_display_warnings(warnings)
         mupdf.fz_set_graphics_min_line_width(hairline)
 
 
-def _render(drawing: pymupdf.DisplayList) -> Pixels:
-    def draw(scale: float, colours: pymupdf.Colorspace) -> Pixels:
-        pixmap = drawing.get_pixmap(pymupdf.Matrix(scale, scale), colours, alpha=False)
-        return samples(pixmap).copy()
-
+def _render(drawing: pymupdf.DisplayList, in_colour: bool) -> Pixels:
     sheet = drawing.rect
     scale = min(DPI / 72, math.sqrt(_RENDER_PIXELS / max(1, sheet.get_area())))
     if scale < 1:
@@ -107,9 +105,9 @@ def _render(drawing: pymupdf.DisplayList) -> Pixels:
             f"a sheet of {sheet.width:,.0f} x {sheet.height:,.0f} points is beyond "
             f"the limit of {_RENDER_PIXELS:,} pixels a rendered page"
         )
-    grey = draw(scale, pymupdf.csGRAY)
-    # A small copy tells whether there is colour. Drawn second, it reuses the images that are now decoded.
-    return draw(scale, pymupdf.csRGB) if has_colour(draw(scale / 6, pymupdf.csRGB)) else grey
+    colours = pymupdf.csRGB if in_colour else pymupdf.csGRAY
+    pixmap = drawing.get_pixmap(pymupdf.Matrix(scale, scale), colours, alpha=False)
+    return grey_if_colourless(samples(pixmap)).copy()
 
 
 def _text_lines(page: pymupdf.Page) -> Iterator[Line]:

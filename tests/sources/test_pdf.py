@@ -9,6 +9,8 @@ from PIL import Image
 from molgraph.sources import DocumentError, PageError, list_sources, pdf
 from tests.sources.samples import drawing, encode, opened, outcome, pdf_bytes, scan, tiff, write
 
+TRANSPARENT = np.dstack([0 * drawing()] * 3 + [255 - drawing()])
+
 
 def set_on_image(page, key, value):
     page.parent.xref_set_key(page.get_images()[0][0], key, value)
@@ -60,6 +62,7 @@ DECODED = {
     "palette": lambda page: as_palette(page, "FFFFFF000000"),
     "coloured palette": lambda page: as_palette(page, "FF0000FFFFFF"),
     "cmyk": lambda page: replace_picture(page, encode(Image.fromarray(drawing(600, 400)).convert("CMYK"), "JPEG")),
+    "jpeg 2000 with alpha": lambda page: replace_picture(page, encode(TRANSPARENT, "JPEG2000")),
     "fax": lambda page: replace_picture(page, tiff(120)),
 }
 RENDERED = {
@@ -70,8 +73,11 @@ RENDERED = {
     "clipped to a triangle": lambda page: paint(page, "0 0 m 288 0 l 288 192 l W n 288 0 0 192 0 0 cm {}"),
     "skewed": lambda page: paint(page, "288 20 -14 192 0 0 cm {}"),
     "colour key": lambda page: set_on_image(page, "Mask", "[0 0]"),
-    "soft mask": lambda page: replace_picture(page, encode(np.dstack([0 * drawing(), 255 - drawing()]))),
+    "soft mask": lambda page: replace_picture(page, encode(TRANSPARENT)),
     "stencil": as_stencil,
+    "coloured stencil": lambda page: (as_stencil(page), paint(page, "0 0 1 0 k 288 0 0 192 0 0 cm {}")),
+    "small coloured palette": lambda page: (as_palette(page, "00FFFFFFFFFF"), paint(page, "200 0 0 99 0 0 cm {}")),
+    "coloured line": lambda page: page.draw_line((0, 0), (288, 192), color=(1, 1, 0), width=30),
     "strips": in_strips,
 }
 
