@@ -39,18 +39,13 @@ class Abbreviations:
         return _extend(_built_in(), _read_user_file(Path(path)))
 
 
-def ion_key(text: str) -> str:
-    """A charge may be drawn anywhere on an ion: -OTf, PF-6 and Ca+2 are OTf-, PF6- and Ca2+."""
-    return "".join(sorted(text, key=lambda char: char in "+-"))
-
-
 @cache
 def _built_in() -> Abbreviations:
-    entries = dict(_chains())
-    for table in ("groups.tsv", "ions.tsv"):
-        text = Path(__file__).with_name(table).read_text(encoding="utf-8")
-        entries |= {cells[0]: cells[1] for _, cells in _rows(text)}
-    return _extend(Abbreviations("", {}, {}), entries)
+    table = _extend(Abbreviations("", {}, {}), dict(_chains()))
+    for name in ("groups.tsv", "ions.tsv"):
+        text = Path(__file__).with_name(name).read_text(encoding="utf-8")
+        table = _extend(table, {cells[0]: cells[1] for _, cells in _rows(text)})
+    return table
 
 
 def _chains() -> Iterator[tuple[str, str]]:
@@ -65,7 +60,7 @@ def _chains() -> Iterator[tuple[str, str]]:
 def _extend(base: Abbreviations, entries: dict[str, str]) -> Abbreviations:
     groups = {raise_charges(name): smiles for name, smiles in entries.items() if "*" in smiles}
     variants = {variant: smiles for name, smiles in groups.items() for variant in _spellings(name)}
-    ions = {ion_key(name): smiles for name, smiles in entries.items() if "*" not in smiles}
+    ions = {name: smiles for name, smiles in entries.items() if "*" not in smiles}
     digest = hashlib.sha256(repr((base.digest, sorted(entries.items()))).encode()).hexdigest()
     return Abbreviations(digest, base.groups | variants | groups, base.ions | ions) if entries else base
 

@@ -4,15 +4,18 @@ import re
 from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import combinations
+from string import ascii_lowercase, ascii_uppercase, digits
 from typing import NamedTuple
 
 from molgraph.recognise.classes import Script
 
 RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-INDEX = "ₓ"  # stands for any raised or lowered letter, which keeps Sₙ from being tin
+INDEX = "Ⓐ-ⓩ"  # raised and lowered letters are spelled with circled ones, which keeps S with an index n from being tin
 
-_RAISE = str.maketrans("0123456789+-", RAISED_DIGITS + "⁺⁻")
-_LOWER = str.maketrans(RAISED_DIGITS + "⁺⁻", "0123456789+-")
+_PLAIN = digits + "+-" + ascii_uppercase + ascii_lowercase
+_MARKED = RAISED_DIGITS + "⁺⁻" + "".join(map(chr, range(ord("Ⓐ"), ord("ⓩ") + 1)))
+_MARK, _UNMARK = str.maketrans(_PLAIN, _MARKED), str.maketrans(_MARKED, _PLAIN)
+_LOWERED_INDICES = "abcdkmnpqxyz"  # any other low letter is just a small one
 _LOOK_ALIKES = {
     r"(?<!\d)0+": "O",
     r"(?<=H[2-9])0": "O",
@@ -20,7 +23,7 @@ _LOOK_ALIKES = {
     r"^1$|(?<![A-Ca-z])l": "I",
     r"(?<![a-z])o|o(?![a-z])": "O",
     r"(?<![a-z])c(?![a-z])": "C",
-    r"s(?![a-z])|^5(?=[A-Z]|$)": "S",
+    r"(?<![A-Za-z])s(?![a-z])|s(?=[Oo][23])|^5(?=[A-Z]|$)": "S",
     r"(?<=[TM])S": "s",
     r"8(?=r|oc)": "B",
     r"(?<=[A-Z][HFO])²": "2",
@@ -51,14 +54,12 @@ class Link(NamedTuple):
 
 
 def spell(glyphs: Sequence[Glyph]) -> str:
-    """Text in which charges and isotopes are raised, and counts are plain digits."""
-    plain = "".join(glyph.char for glyph in glyphs)
-    prefixes = "tins" if re.search(r"Bu|Pr|C\dH", plain) else ""
+    """Text in which charges, masses and indices are marked, and counts are plain digits."""
+    prefixes = "tins" if re.search(r"Bu|Pr|C\dH", "".join(glyph.char for glyph in glyphs)) else ""
 
     def character(char: str, script: Script) -> str:
-        if char.islower() and script != Script.BASE and char not in prefixes:
-            return INDEX
-        return char.translate(_RAISE) if script == Script.SUPER else char
+        marked = script == Script.SUPER or (script == Script.SUB and char in _LOWERED_INDICES)
+        return char.translate(_MARK) if marked and char not in prefixes else char
 
     text = raise_charges("".join(character(*glyph) for glyph in glyphs))
     return re.sub(r"(?<=[A-Za-z)])([⁺⁻])(\d)", r"\2\1", text)  # a charge above a count may come first
@@ -69,8 +70,8 @@ def raise_charges(text: str) -> str:
     return re.sub(r"^-|-$", "⁻", text.replace("+", "⁺"))
 
 
-def lowered(text: str) -> str:
-    return text.translate(_LOWER)
+def plain(text: str) -> str:
+    return text.translate(_UNMARK)
 
 
 def repairs(text: str) -> list[str]:

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from rdkit import Chem
 
 from molgraph.chem.labels.abbreviations import Abbreviations
-from molgraph.chem.labels.glyphs import INDEX, RAISED_DIGITS, lowered
+from molgraph.chem.labels.glyphs import INDEX, RAISED_DIGITS, plain
 from molgraph.chem.labels.group import Group, from_smiles, placeholder
-from molgraph.chem.labels.valence import VALENCES, Cost, Element, is_isotope
+from molgraph.chem.labels.valence import HYDROGEN, VALENCES, Cost, Element, is_isotope
 from molgraph.flags import Flag
 
 _SUFFIX = rf"[\d{RAISED_DIGITS}{INDEX}]*[a-h']?'*"
-_LINKERS = "Ar|Het|Alk|[ALQWXYZ]"
+_LINKERS = "Ar|Het|Alk|Cy|[ALQWXYZ]"
 VARIABLE = re.compile(rf"(?:[Aa]lkyl|[Aa]ryl|[Hh]alo(?:gen)?|Hal|[PL][Gg]|{_LINKERS}|R[a-z]?|[EGJMTUV]){_SUFFIX}")
 OPEN_COUNT = re.compile(rf"\d*[{INDEX}k-z][{INDEX}\d']*|\d+-\d+")  # the n of (CH2)n, or a range
 
@@ -23,9 +24,12 @@ _ELEMENT = re.compile(rf"([{RAISED_DIGITS}]*)([A-Z])([a-z]?)")
 _LOCANT = re.compile(r"^(?:[omp]-?|[234]-)|(?<=\()[omp234]-|(?<=C6H4)-[omp234]-|-[omp234]$|\([omp]\)$")
 _PARA, _META, _ORTHO = "*c1ccc(*)cc1", "*c1cccc(*)c1", "*c1ccccc1*"
 _PHENYLENES = {"p": _PARA, "4": _PARA, "m": _META, "3": _META, "o": _ORTHO, "2": _ORTHO}
-_CYANO = ("*C#N", "*[N+]#[C-]")  # a nitrile that faces the right way is read atom by atom, at no cost
-_UNBRACKETED = {"CH3": ("*C",), "H3C": ("*C",), "CF3": ("*C(F)(F)F",), "OH": ("*O",), "NH2": ("*N",)}
-_UNBRACKETED |= {"CN": _CYANO, "NC": _CYANO}
+_UNBRACKETED: dict[str, tuple[str, ...]] = {  # groups of last resort, read only where atom by atom fails
+    **{"CH3": ("*C",), "H3C": ("*C",), "CF3": ("*C(F)(F)F",), "OH": ("*O",), "NH2": ("*N",)},
+    **dict.fromkeys(("OOH", "HOO"), ("*OO",)),
+    **dict.fromkeys(("CN", "NC"), ("*C#N", "*[N+]#[C-]")),
+}
+_NO_END_OF_NAME = re.compile(r"(?<=\d)\d|(?<=[A-Z]O2N)")  # within a number; SO2N holds no nitro group
 _LONGEST_NAME = 24
 
 
@@ -34,25 +38,30 @@ class Bracket(NamedTuple):
 
     start: int
     end: int
+    double: bool  # written with its bond, as (=O) is
 
 
 class Term(NamedTuple):
-    """One reading of a span of text. The atoms of O3 are three terms, which share its span evenly."""
+    """One reading of a span of text. The atoms of O3 are three terms, parted at fractional positions."""
 
     start: float
     end: float
     body: Element | Group | Bracket | None  # None for the sign of a charge
-    count: int = 1
+    copies: int = 1
     cost: int = 0
     charge: int = 0  # what a sign or a counter-ion gives the atom beside it
     bond: int = 0  # the order of a - or = written before it
+
+    @property
+    def symbol(self) -> str:
+        return self.body.symbol if isinstance(self.body, Element) else ""
 
 
 class Formula:
     def __init__(self, text: str, abbreviations: Abbreviations) -> None:
         self._abbreviations = abbreviations
         self._terms: dict[float, list[Term]] = {}
-        self._rings = dict.fromkeys(("C6H4", "H4C6"), (_PARA, _META, _ORTHO)) | {}
+        self._rings: dict[str, tuple[str, ...]] = dict.fromkeys(("C6H4", "H4C6"), (_PARA, _META, _ORTHO))
         self.text = self._take_locant(text)
 
     def terms(self, at: float) -> list[Term]:
@@ -97,42 +106,43 @@ class Formula:
     def _names(self, at: int) -> Iterator[Term]:
         for end in range(at + 1, min(at + _LONGEST_NAME, len(self.text)) + 1):
             name = self.text[at:end]
-            if self.text[end - 1 : end + 1].isdigit() and end < len(self.text):
+            if _NO_END_OF_NAME.match(self.text, end):
                 continue
             if name in self._rings:
                 yield from (self._counted(at, end, from_smiles(smiles)) for smiles in self._rings[name])
             elif name in self._abbreviations.groups:
-                yield self._counted(at, end, from_smiles(self._abbreviations.groups[name]))
+                group = from_smiles(self._abbreviations.groups[name])
+                yield self._counted(at, end, group, Cost.WHOLE_NAME * (name == self.text))
             for smiles in _UNBRACKETED.get(name, ()):
                 yield Term(at, end, from_smiles(smiles), cost=Cost.UNBRACKETED)
 
     def _elements(self, at: int) -> Iterator[Term]:
         if not (match := _ELEMENT.match(self.text, at)):
             return
-        mass = int(lowered(match[1]) or 0)
+        mass = int(plain(match[1]) or 0)
         for symbol in dict.fromkeys((match[2] + match[3], match[2])):
             element = Element("H", 2) if symbol == "D" else Element(symbol, mass)
             if element.symbol not in VALENCES[0] or (mass and not is_isotope(element.symbol, mass)):
                 continue
-            term = self._counted(at, match.end(1) + len(symbol), element)
+            term = self._counted(at, match.end(1) + len(symbol), element, Cost.METAL_BOND * (symbol == "Li"))
             if symbol not in ("O", "S"):
                 yield term
-            elif term.count <= 4:  # in CO2Me one oxygen is a branch and the other is in the chain
-                cuts = [at + (term.end - at) * k / term.count for k in range(term.count + 1)]
-                cuts[1:-1] = [cut + 0.01 for cut in cuts[1:-1]]
-                yield from (Term(cuts[k], cuts[k + 1], element) for k in range(term.count))
+            elif term.copies <= 4:  # in CO2Me one oxygen is a branch and the other is in the chain
+                cuts = [*(at + k / term.copies for k in range(term.copies)), term.end]
+                yield from (Term(start, end, element) for start, end in pairwise(cuts))
 
     def _bracket(self, at: int) -> Iterator[Term]:
         if self.text[at] not in "([":
             return
-        depth = 0
-        for close in range(at, len(self.text)):
-            depth += (self.text[close] in "([") - (self.text[close] in ")]")
-            if not depth:
-                yield self._counted(at, close + 1, Bracket(at + 1, close))
-                if count := OPEN_COUNT.match(self.text, close + 1):
-                    yield from self._placeholders(at, count.end(), [(1, 1), (1,), (2,)])
-                return
+        depths = accumulate((char in "([") - (char in ")]") for char in self.text[at:])
+        close = next((index for index, depth in enumerate(depths, at) if not depth), at)
+        inner = self.text[at + 1 : close]
+        if not inner.strip("="):
+            return
+        bracket = Bracket(at + 1 + inner.startswith("="), close - inner.endswith("="), inner != inner.strip("="))
+        yield self._counted(at, close + 1, HYDROGEN if inner == "H" else bracket)
+        if count := OPEN_COUNT.match(self.text, close + 1):
+            yield from self._placeholders(at, count.end(), [(1, 1), (1,), (2,)])
 
     def _variables(self, at: int) -> Iterator[Term]:
         if self.text[at] == "*":
@@ -142,22 +152,24 @@ class Formula:
             return
         yield from self._placeholders(at, match.end(), [(1,), (1, 1)] if re.match(_LINKERS, match[0]) else [(1,)])
         if match[0][-1] in "23":  # NR2 may have two R groups
-            group = placeholder(lowered(match[0][:-1]), Flag.MARKUSH, (1,))
+            group = placeholder(plain(match[0][:-1]), Flag.MARKUSH, (1,))
             yield Term(at, match.end(), group, int(match[0][-1]), Cost.VARIABLE + 1)
 
     def _placeholders(self, start: int, end: int, shapes: list[tuple[int, ...]]) -> Iterator[Term]:
         for rank, orders in enumerate(shapes):
-            group = placeholder(lowered(self.text[start:end]), Flag.MARKUSH, orders)
+            group = placeholder(plain(self.text[start:end]), Flag.MARKUSH, orders)
             yield Term(start, end, group, cost=Cost.VARIABLE + rank)
 
     def _counter_ions(self, at: int) -> Iterator[Term]:
-        """The Na of CO2Na or NaO2C, or the HCl of NH2HCl: only at an end of the label."""
-        size = len(self.text)
-        for end in range(1, min(size, _LONGEST_NAME)) if at == 0 else [size]:
-            name, rest = lowered(self.text[at:end]), self.text[:at] + self.text[end:]
-            count = int(name[0]) if self.text[at] in "234" else 1
-            for sign in ("", "+", "-"):
-                if smiles := self._abbreviations.ions.get(name[count > 1 :] + sign):
-                    ion = from_smiles(smiles)
-                    implied = 0 if re.search("[⁺⁻]", rest) else -count * Chem.GetFormalCharge(ion.mol)
-                    yield Term(at, end, ion, count, Cost.SALT, implied)
+        """The Na of CO2Na, NaO2C or P(ONa)2, and the HCl of NH2HCl: only at an end of the label or of a bracket."""
+        opens = at == 0 or self.text[at - 1] in "(["
+        count = int(self.text[at]) if self.text[at] in "234" else 1
+        for end in range(at + 1, min(at + _LONGEST_NAME, len(self.text)) + 1):
+            if not opens and self.text[end : end + 1] not in ("", ")", "]"):
+                continue
+            name = plain(self.text[at + (count > 1) : end])
+            for smiles in filter(None, map(self._abbreviations.ions.get, (name, name + "+", name + "-"))):
+                ion = from_smiles(smiles)
+                charge = count * Chem.GetFormalCharge(ion.mol)
+                drawn = re.search("[⁺⁻]", self.text[:at] + self.text[end:])
+                yield Term(at, end, ion, count, Cost.SALT * bool(charge), 0 if drawn else -charge)

@@ -93,30 +93,3 @@ def identity(group: Group) -> str:
         mol.AddBond(atom, mol.AddAtom(star), Chem.BondType.values[order])
     Chem.SanitizeMol(mol, catchErrors=True)
     return Chem.MolToSmiles(mol)
-
-
-class Assembly:
-    """Joins groups into a larger one."""
-
-    def __init__(self) -> None:
-        self._mol = Chem.RWMol()
-        self._flags: frozenset[Flag] = frozenset()
-        self._glyphs: list[int] = []
-
-    def add(self, group: Group, glyph: int) -> list[Port]:
-        """Puts a copy of the group at a glyph, and returns the copy's ports."""
-        offset = self._mol.GetNumAtoms()
-        self._mol.InsertMol(group.mol)
-        self._flags |= group.flags
-        self._glyphs += group.glyphs or [glyph] * group.mol.GetNumAtoms()
-        return [Port(atom + offset, order) for atom, order in group.ports]
-
-    def bond(self, first: int, second: int, order: int) -> None:
-        self._mol.AddBond(first, second, Chem.BondType.values[order])
-
-    def add_hydrogens(self, index: int, count: int) -> None:
-        atom = self._mol.GetAtomWithIdx(index)
-        atom.SetNumExplicitHs(atom.GetNumExplicitHs() + count)
-
-    def finish(self, ports: list[Port]) -> Group:
-        return Group(self._mol.GetMol(), tuple(ports), self._flags, tuple(self._glyphs))

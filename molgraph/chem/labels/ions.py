@@ -8,13 +8,16 @@ from functools import lru_cache
 from rdkit import Chem, rdBase
 from rdkit.Chem.MolStandardize import rdMolStandardize
 
-from molgraph.chem.labels.abbreviations import Abbreviations, ion_key
-from molgraph.chem.labels.glyphs import Glyph, lowered, repairs
+from molgraph.chem.labels.abbreviations import Abbreviations
+from molgraph.chem.labels.glyphs import Glyph, repairs
+from molgraph.recognise.classes import Script
 
 _MULTIPLES = (
-    re.compile(r"[*,]?(?P<multiple>\d*,?\d*|[xnm])(?P<name>.+)"),
-    re.compile(r"[*,]?[(\[](?P<name>.+)[)\]](?P<multiple>\d*,?\d*|[xnm])"),
+    re.compile(r"(?P<multiple>)(?P<name>.+)"),
+    re.compile(r"\*?(?P<multiple>\d+(?:,\d+)?|[xnm]|)(?P<name>.+)"),
+    re.compile(r"\*?[(\[](?P<name>.+)[)\]](?P<multiple>\d+|[xnm])"),
 )
+_COMPOUND_CODE = re.compile(r"[A-Z]\d+-?")  # H20 is not water
 
 
 @dataclass(frozen=True)
@@ -26,14 +29,16 @@ class Ion:
 
 def parse_ion(glyphs: tuple[Glyph, ...], abbreviations: Abbreviations) -> Ion | None:
     """The known ion that a label with no bonds names, or None for a caption or anything else."""
-    literal = "".join(glyph.char for glyph in glyphs)
-    for text in (literal, *map(lowered, repairs(literal))):
-        if smiles := abbreviations.ions.get(ion_key(text)):
-            return Ion(Chem.MolFromSmiles(smiles), Fraction(1), text)
+    literal = "".join(glyph.char for glyph in sorted(glyphs, key=_is_charge))  # a charge may be drawn anywhere
+    for text in [literal] if _COMPOUND_CODE.fullmatch(literal) else [literal, *repairs(literal)]:
         for match in filter(None, (pattern.fullmatch(text) for pattern in _MULTIPLES)):
-            if smiles := abbreviations.ions.get(ion_key(match["name"])):
+            if smiles := abbreviations.ions.get(match["name"]):
                 return Ion(Chem.MolFromSmiles(smiles), _multiple(match["multiple"]), text)
     return None
+
+
+def _is_charge(glyph: Glyph) -> bool:
+    return glyph.char == "+" or glyph == Glyph("-", Script.SUPER)
 
 
 def _multiple(text: str) -> Fraction | None:

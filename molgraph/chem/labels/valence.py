@@ -18,25 +18,34 @@ VALENCES: dict[int, dict[str, tuple[int, ...]]] = {
     1: {"N": (4,), "P": (4,), "As": (4,), "S": (3,)},
     -1: {"O": (1,), "S": (1,), "N": (2,), "B": (4,)},
 }
+# The hubs on which a bare O or S can be a doubly bonded branch.
+DOUBLY_BONDED_TO = {"O": {"C", "N", "S", "Se", "P", "As", "Sb"}, "S": {"C", "P"}}
 
 
 class Cost(IntEnum):
     """The price of breaking a convention. The cheapest reading wins, and a tie is an ambiguity."""
 
+    WHOLE_NAME = -1  # a label that is a name in the table means what the table says
     WRONG_SIDE = 1  # in a label that reads from left to right, branches follow their atom
     SULFINYL = 1  # SO2Me is a sulfone, not a sulfinate
     SULFENATE = 2  # SOMe is a sulfoxide, not S-O-Me
     BARE_BRACKET = 1  # a bracket with no count is a branch, not a piece of the chain
-    SALT = 1  # SOCl is not an ion pair
-    METAL_BOND = 2  # CO2Li is one
+    NITROSO = 1  # NO2 is nitro, not nitrite
+    REPAIR = 1  # a look-alike glyph
+    SALT = 2  # SOCl is not an ion pair
+    METAL_BOND = 3  # CO2Li is one
     UNBRACKETED = 2  # the OH of CHOHCH3
     FAR_END = 3  # a label that was not turned round to face its bond
+    STRAINED = 6  # a reading this dear is flagged even with no rival: a glyph or a bond was probably missed
     VARIABLE = 20  # Et is not E with an index
 
 
 class Element(NamedTuple):
     symbol: str
     isotope: int = 0
+
+
+HYDROGEN = Element("H")
 
 
 def is_isotope(symbol: str, mass: int) -> bool:
