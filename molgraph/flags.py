@@ -24,8 +24,12 @@ class Flag(StrEnum):
     UNBALANCED_CHARGE = "unbalanced_charge", "The charges do not add up to zero."
     UNKNOWN_LABEL = "unknown_label", "A label is neither a formula nor a known abbreviation."
     AMBIGUOUS_LABEL = "ambiguous_label", "A label has more than one sensible reading."
-    UNCLEAR_STEREO = "unclear_stereo", "A wedge gives no certain stereocentre."
+    IMPLAUSIBLE = "implausible", "The reading is unlikely chemistry, or the picture may be a pattern, a plot or text."
+    UNCLEAR_SALT = "unclear_salt", "A counter-ion stands nearby, but its amount or its owner is uncertain."
+    UNCLEAR_STEREO = "unclear_stereo", "A wedge gives no certain stereocentre, or a ring is drawn in perspective."
+    STEREO_NOTE = "stereo_note", "A note such as *R, RS, rac or (+/-) qualifies the stereo that is drawn."
 
     UNEXPLAINED_INK = "unexplained_ink", "There is ink on or beside the drawing that the structure does not explain."
     CUT_OFF = "cut_off", "The drawing runs off the page or image."
     LOW_CONFIDENCE = "low_confidence", "The reader was unsure of an atom or a bond."
+    DISAGREEMENT = "disagreement", "Readings at other scales gave another molecule."

@@ -8,7 +8,7 @@ from molgraph.locate.maps import Locate, rescale
 from molgraph.pixels import Ink
 
 _FIRST_SIDE = 130
-_BEST_UNIT = 16
+BEST_UNIT = 16
 """The locator is surest of a unit near this many pixels."""
 _GOOD_UNITS = (10, 24)
 _LARGEST_FACTOR = 3
@@ -28,5 +28,5 @@ def measure_units(inks: Sequence[Ink], locate: Locate) -> list[float]:
             seen = float(np.exp(np.average(maps.log_unit, weights=maps.inside**4 + 1e-12)))
             units[index] = seen / factor
             if not _GOOD_UNITS[0] < seen < _GOOD_UNITS[1]:
-                factors[index] = min(_BEST_UNIT / units[index], _LARGEST_FACTOR)
+                factors[index] = min(BEST_UNIT / units[index], _LARGEST_FACTOR)
     return units

@@ -1,0 +1,128 @@
+"""Builds the molecule that a drawing shows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rdkit import Chem, rdBase
+
+from molgraph.chem import layout, stereo
+from molgraph.chem.labels import Abbreviations, Glyph, Link, Side, parse_label
+from molgraph.flags import Flag
+from molgraph.recognise.classes import Edge, Mark
+from molgraph.recognise.drawing import Bond, Drawing, End, Site
+
+_BOND_TYPES = {
+    Edge.DOUBLE: Chem.BondType.DOUBLE,
+    Edge.TRIPLE: Chem.BondType.TRIPLE,
+    Edge.AROMATIC: Chem.BondType.AROMATIC,
+}
+_MARK_FLAGS = {Mark.ATTACHMENT: Flag.FRAGMENT, Mark.FLOATING: Flag.MARKUSH, Mark.BRACKET: Flag.POLYMER}
+_CHARGES = {"+": 1, "-": -1}
+_BARE_N_OXIDE = Chem.MolFromSmarts("[#7+0;v4,$(*(:*):*)]-[#8D1+0]")
+
+
+class Molecule(NamedTuple):
+    mol: Chem.Mol | None
+    """Sanitised, with stereo and the drawing's coordinates (see `layout`); None if it breaks the rules of valence."""
+    flags: frozenset[Flag]
+
+
+def build(drawing: Drawing, abbreviations: Abbreviations) -> Molecule:
+    with rdBase.BlockLogs():
+        builder = _Builder(drawing, abbreviations)
+        return Molecule(builder.finish(), frozenset(builder.flags))
+
+
+def glyphs_of(site: Site) -> tuple[Glyph, ...]:
+    return tuple(Glyph(character.char, character.script) for character in site.characters)
+
+
+class _Builder:
+    def __init__(self, drawing: Drawing, abbreviations: Abbreviations) -> None:
+        self.drawing, self.abbreviations = drawing, abbreviations
+        self.mol = Chem.RWMol()
+        self.flags: set[Flag] = set()
+        self.drawn: dict[int, complex] = {}
+        """Where each atom that a drawn bond touches is."""
+        self.atom_at: dict[tuple[Bond, Site], int] = {}
+        self.superatoms: list[tuple[str, range]] = []
+        self.hydrogens: dict[int, int] = {}
+
+        for site, links in drawing.neighbours.items():
+            if site.mark in _MARK_FLAGS:
+                self.flags.add(_MARK_FLAGS[site.mark])
+            if links:
+                (self._add_mark if site.mark else self._add_label)(site, links)
+            elif not site.mark:
+                self.flags.add(Flag.MARKUSH)  # The name of a ring.
+        for bond in drawing.bonds:
+            self.mol.AddBond(*self._atoms_of(bond), _BOND_TYPES.get(bond.kind, Chem.BondType.SINGLE))
+
+    def finish(self) -> Chem.Mol | None:
+        self._charge_n_oxides()
+        if Chem.SanitizeMol(self.mol, catchErrors=True):
+            self.flags.add(Flag.INVALID_VALENCE)
+            return None
+        if any(self.mol.GetAtomWithIdx(atom).GetTotalNumHs() != count for atom, count in self.hydrogens.items()):
+            self.flags.add(Flag.HYDROGEN_COUNT)
+        layout.lay_out(self.mol, self.drawn, self.drawing.bond_length)
+        marks = [stereo.StereoMark(*self._atoms_of(bond), bond.kind) for bond in self.drawing.bonds]
+        self.flags |= stereo.perceive(self.mol, [mark for mark in marks if mark.kind in stereo.MARKS], self.drawn)
+        for text, atoms in self.superatoms:
+            _add_superatom(self.mol, text, atoms)
+        return self.mol.GetMol()
+
+    def _atoms_of(self, bond: Bond) -> tuple[int, int]:
+        return self.atom_at[bond, bond.begin.site], self.atom_at[bond, bond.end.site]
+
+    def _add_mark(self, site: Site, links: Sequence[tuple[Bond, End, End]]) -> None:
+        atom = Chem.Atom(0 if site.mark in (Mark.ATTACHMENT, Mark.FLOATING) else 6)
+        atom.SetFormalCharge(sum(_CHARGES.get(char, 0) for char in site.text))
+        if site.text.strip("+-"):
+            self.flags.add(Flag.UNKNOWN_LABEL)
+        index = self.mol.AddAtom(atom)
+        self.drawn[index] = site.at
+        self.atom_at.update({(bond, site): index for bond, _, _ in links})
+
+    def _add_label(self, site: Site, links: Sequence[tuple[Bond, End, End]]) -> None:
+        drawn_links = tuple(Link(near.character, bond.kind.order, _side(far.at - near.at)) for bond, near, far in links)
+        label = parse_label(glyphs_of(site), drawn_links, self.abbreviations)
+        self.flags |= label.flags
+        atoms = range(self.mol.GetNumAtoms(), self.mol.GetNumAtoms() + label.mol.GetNumAtoms())
+        self.mol.InsertMol(label.mol)
+        for (bond, near, _), anchor in zip(links, label.anchors, strict=True):
+            self.atom_at[bond, site] = atoms[anchor]
+            self.drawn.setdefault(atoms[anchor], near.at)
+        if len(atoms) > 1 or label.text == "Me":
+            self.superatoms.append((label.text, atoms))
+        self._note_hydrogens(atoms[0], in_circle=any(bond.kind == Edge.AROMATIC for bond, _, _ in links))
+
+    def _note_hydrogens(self, index: int, in_circle: bool) -> None:
+        """Drawn hydrogens settle the valence of an atom that has a choice, and are a check on one that has none."""
+        atom = self.mol.GetAtomWithIdx(index)
+        if atom.HasProp("drawn_hydrogens"):
+            self.hydrogens[index] = atom.GetIntProp("drawn_hydrogens")
+            if in_circle or atom.GetSymbol() not in ("C", "N", "O"):
+                atom.SetNumExplicitHs(self.hydrogens[index])
+
+    def _charge_n_oxides(self) -> None:
+        """An N-oxide is often drawn with an arrow, or without its charges."""
+        self.mol.UpdatePropertyCache(strict=False)
+        for nitrogen, oxygen in self.mol.GetSubstructMatches(_BARE_N_OXIDE):
+            if oxygen not in self.hydrogens and not self.mol.GetAtomWithIdx(nitrogen).GetFormalCharge():
+                self.mol.GetAtomWithIdx(nitrogen).SetFormalCharge(1)
+                self.mol.GetAtomWithIdx(oxygen).SetFormalCharge(-1)
+
+
+def _side(towards: complex) -> Side:
+    if abs(towards.real) > 0.35 * abs(towards):
+        return Side.RIGHT if towards.real > 0 else Side.LEFT
+    return Side.BELOW if towards.imag > 0 else Side.ABOVE
+
+
+def _add_superatom(mol: Chem.RWMol, text: str, atoms: range) -> None:
+    group = Chem.CreateMolSubstanceGroup(mol, "SUP")
+    group.SetProp("LABEL", text)
+    group.SetAtoms(list(atoms))
+    bonds = (bond for atom in atoms for bond in mol.GetAtomWithIdx(atom).GetBonds())
+    group.SetBonds([b.GetIdx() for b in bonds if (b.GetBeginAtomIdx() in atoms) != (b.GetEndAtomIdx() in atoms)])

@@ -1,0 +1,137 @@
+"""Decides a supergraph: glyphs join into labels, and likely edges become bonds."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from molgraph.grouping import connected
+from molgraph.recognise.classes import GLYPHS, Edge, Mark, Script
+from molgraph.recognise.drawing import Bond, Character, Drawing, End, Site
+from molgraph.recognise.split import split
+from molgraph.recognise.supergraph import Floats, Supergraph
+from molgraph.recognise.view import View
+
+_BONDS = slice(Edge.SINGLE, Edge.DASHED + 1)
+_REVERSED = [edge.reversed for edge in Edge]
+_MULTIPLE = [Edge.DOUBLE, Edge.TRIPLE, Edge.AROMATIC]
+_NEGLIGIBLE = 0.02
+_HALF_SEEN = 0.15
+_FULL_HEAT = 0.55
+
+
+class _Candidate(NamedTuple):
+    """One of the edges between two sites, with the probability of each class."""
+
+    first: int
+    second: int
+    classes: Floats
+    presence: float
+
+
+def decode(graph: Supergraph, view: View) -> list[Drawing]:
+    """The drawings and lone labels of a view, in the coordinates of its page."""
+    return _Decoder(graph, view).drawings()
+
+
+class _Decoder:
+    def __init__(self, graph: Supergraph, view: View) -> None:
+        self.graph, self.unit = graph, view.unit
+        self.points: list[complex] = (view.origin + view.step * (graph.xy @ np.array([1, 1j]))).tolist()
+        classes = graph.nodes.argmax(1)
+        self.classes: list[int] = classes.tolist()
+        self.live: list[int] = np.flatnonzero(classes).tolist()
+        kept = (classes[graph.pairs] != Mark.NONE).all(1)
+        self.pairs, self.edges = graph.pairs[kept], graph.edges[kept]
+
+        likeliest, is_glyph = self.edges.argmax(1), classes[self.pairs] >= len(Mark)
+        texts = self.pairs[(likeliest == Edge.TEXT) & is_glyph.all(1)].tolist()
+        stacks = self.pairs[(likeliest == Edge.STACK) & is_glyph.any(1)].tolist()
+        self.row = {node: row[0] for row in connected(self.live, texts) for node in row}
+        self.groups = connected(self.live, texts + stacks)
+        self.group = {node: index for index, group in enumerate(self.groups) for node in group}
+
+    def drawings(self) -> list[Drawing]:
+        contenders = self._candidates_by_sites()
+        strongest = {sites: max(edges, key=lambda edge: edge.presence) for sites, edges in contenders.items()}
+        presence = {sites: min(1.0, sum(edge.presence for edge in edges)) for sites, edges in contenders.items()}
+        bonded = {node for sites, edge in strongest.items() if presence[sites] > 0.5 for node in edge[:2]}
+        ends: dict[int, End] = {}
+        sites = [self._site(group, bonded, ends) for group in self.groups]
+
+        bonds, half_seen = [], []
+        for (one, other), edges in contenders.items():
+            best, chance = strongest[one, other], presence[one, other]
+            if chance > 0.5:
+                bonds.append(_bond(ends[best.first], ends[best.second], sum(edge.classes for edge in edges), chance))
+                continue
+            for index in (one, other):
+                sites[index].confidence *= (1 - chance) ** 0.5
+            if chance > _HALF_SEEN:
+                half_seen.append((sites[one], sites[other]))
+        self._doubt_around_rejected_keypoints(ends)
+        return split(sites, bonds, half_seen, self.unit)
+
+    def _candidates_by_sites(self) -> dict[tuple[int, int], list[_Candidate]]:
+        """A bond may aim between two glyphs of a label, so all edges between two sites speak for one bond."""
+        presence = self.edges[:, _BONDS].sum(1)
+        found = defaultdict(list)
+        for index in np.flatnonzero(presence > _NEGLIGIBLE):
+            (first, second), classes = self.pairs[index].tolist(), self.edges[index]
+            if self.group[first] > self.group[second]:
+                first, second, classes = second, first, classes[_REVERSED]
+            if self.group[first] != self.group[second]:
+                candidate = _Candidate(first, second, classes, float(presence[index]))
+                found[self.group[first], self.group[second]].append(candidate)
+        return found
+
+    def _site(self, nodes: list[int], bonded: set[int], ends: dict[int, End]) -> Site:
+        """Makes the site of a group of keypoints, and notes in `ends` where on it each keypoint is."""
+        marks = [node for node in nodes if self.classes[node] < len(Mark)]
+        glyphs = self._in_reading_order([node for node in nodes if node not in marks], bonded)
+        sureness = self.graph.nodes[nodes].max(1) * np.minimum(1, self.graph.heat[nodes] / _FULL_HEAT)
+        site = Site(
+            mark=Mark(self.classes[marks[0]]) if marks else Mark.NONE,
+            at=self.points[(marks or glyphs)[0]],
+            characters=tuple(map(self._character, glyphs)),
+            confidence=float(sureness.prod()),
+        )
+        ends.update({node: End(site, glyphs.index(node) if node in glyphs else 0) for node in nodes})
+        return site
+
+    def _character(self, node: int) -> Character:
+        return Character(GLYPHS[self.classes[node] - len(Mark)], Script(self.graph.scripts[node]), self.points[node])
+
+    def _in_reading_order(self, glyphs: list[int], bonded: set[int]) -> list[int]:
+        """The row that bears the bonds, with each row stacked on it spliced in after the atom that it hangs on."""
+        if len(glyphs) < 2:
+            return glyphs
+        rows = defaultdict(list)
+        for node in sorted(glyphs, key=lambda node: self.points[node].real):
+            rows[self.row[node]].append(node)
+        line, *stacked = sorted(rows.values(), key=lambda row: (bonded.isdisjoint(row), -len(row)))
+        for row in stacked:
+            atoms = [node for node in line if self._character(node).char.isupper()] or line
+            after = line.index(min(atoms, key=lambda node: abs(self.points[node] - self.points[row[0]]))) + 1
+            while after < len(line) and self._character(line[after]).char.islower():
+                after += 1
+            line[after:after] = row
+        return line
+
+    def _doubt_around_rejected_keypoints(self, ends: dict[int, End]) -> None:
+        """A keypoint that was only just rejected lowers the confidence of the site beside it."""
+        rejection = self.graph.nodes[:, Mark.NONE]
+        for node in np.flatnonzero(rejection < 1 - _NEGLIGIBLE).tolist():
+            if node not in ends and ends:
+                distance, nearest = min((abs(self.points[other] - self.points[node]), other) for other in ends)
+                if distance < 1.5 * self.unit:
+                    ends[nearest].site.confidence *= float(rejection[node])
+
+
+def _bond(begin: End, end: End, classes: Floats, presence: float) -> Bond:
+    kind = Edge(_BONDS.start + int(classes[_BONDS].argmax()))
+    total = classes[_BONDS].sum()
+    same_order = classes[kind] if kind in _MULTIPLE else total - classes[_MULTIPLE].sum()
+    if kind in (Edge.WEDGE_REVERSED, Edge.HASH_REVERSED):
+        begin, end, kind = end, begin, kind.reversed
+    return Bond(begin, end, kind, presence * float(same_order / total))

@@ -1,0 +1,102 @@
+"""A drawing as a graph of what is on the paper, before any chemistry.
+
+Points are complex numbers in pixels of the page: x + yj, with y downwards.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import prod
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from molgraph.recognise.classes import Edge, Mark, Script
+
+
+class Character(NamedTuple):
+    char: str
+    script: Script
+    at: complex
+
+
+@dataclass(eq=False)
+class Site:
+    """A place where bonds may meet: a mark, with any charge beside it, or a label (`Mark.NONE`)."""
+
+    mark: Mark
+    at: complex
+    characters: tuple[Character, ...] = ()
+    confidence: float = 1.0
+
+    @property
+    def text(self) -> str:
+        return "".join(character.char for character in self.characters)
+
+
+class End(NamedTuple):
+    """Where a bond ends: on a site, and at which of its characters."""
+
+    site: Site
+    character: int = 0
+
+    @property
+    def at(self) -> complex:
+        return self.site.at if self.site.mark else self.site.characters[self.character].at
+
+
+class Bond(NamedTuple):
+    """A wedge or hash is narrow at `begin`."""
+
+    begin: End
+    end: End
+    kind: Edge
+    confidence: float = 1.0
+
+    @property
+    def length(self) -> float:
+        return abs(self.end.at - self.begin.at)
+
+
+@dataclass(eq=False)
+class Drawing:
+    """One connected part of a graph. A label that stands alone is a drawing with no bonds."""
+
+    sites: list[Site]
+    unit: float
+    bonds: list[Bond] = field(default_factory=list)
+    maybe_joined: list["Drawing"] = field(default_factory=list, repr=False)
+    """The drawings to which the reader half saw a bond."""
+
+    @property
+    def confidence(self) -> float:
+        return prod(part.confidence for part in (*self.sites, *self.bonds))
+
+    @cached_property
+    def points(self) -> NDArray[np.complex128]:
+        """Every mark and character."""
+        marks = [site.at for site in self.sites if site.mark]
+        return np.array(marks + [character.at for site in self.sites for character in site.characters])
+
+    @cached_property
+    def bond_length(self) -> float:
+        return median(bond.length for bond in self.bonds) if self.bonds else self.unit
+
+    @cached_property
+    def neighbours(self) -> dict[Site, list[tuple[Bond, End, End]]]:
+        """For each site, its bonds, with the near end and the far end of each."""
+        found: dict[Site, list[tuple[Bond, End, End]]] = {site: [] for site in self.sites}
+        for bond in self.bonds:
+            found[bond.begin.site].append((bond, bond.begin, bond.end))
+            found[bond.end.site].append((bond, bond.end, bond.begin))
+        return found
+
+    @property
+    def bare_ends(self) -> list[Site]:
+        """The unlabelled ends of plain single bonds: methyl groups, or places of attachment."""
+        return [
+            site
+            for site, links in self.neighbours.items()
+            if site.mark == Mark.VERTEX and len(links) == 1 and links[0][0].kind == Edge.SINGLE
+        ]

@@ -1,0 +1,71 @@
+"""What the rest of the page says about its drawings: their salts, notes on their stereo, and their table."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from molgraph.chem.labels import Abbreviations
+from molgraph.flags import Flag
+from molgraph.locate.furniture import find_furniture
+from molgraph.locate.rect import Rect
+from molgraph.pixels import Ink
+from molgraph.recognise.notes import Note
+from molgraph.verify import plausible, salts, tables
+from molgraph.verify.compound import Compound
+from molgraph.verify.ink import footprint
+from molgraph.verify.part import Part
+
+_STEREO_NOTE = re.compile(
+    r"\(\+.{0,3}\)|\+.?-|\*[RS]|[RS]\*|\b(RS|SR|or\d)\b|(?i:^\(?(rac|rel|cis|trans)|racem|mixt|isomer|enanti|unkn)"
+)
+_STEREO_REACH = 3.0
+
+
+class Context:
+    """First gives the phrases worth reading, and then, with their text, the compounds.
+
+    In a picture of one drawing (`single`) all parts and counter-ions make one compound, however far apart they are.
+    """
+
+    def __init__(self, page: Ink, parts: Sequence[Part], abbreviations: Abbreviations, single: bool) -> None:
+        self.parts, self.abbreviations, self.single = parts, abbreviations, single
+        self.left = page & ~footprint([part.drawing for part in parts], Rect.of(page))
+        self.furniture = find_furniture(self.left, float(np.median([part.drawing.unit for part in parts])))
+        self.known: list[Note] = []
+        self.unread: list[Rect] = []
+        headings = [] if single else [box for part in parts for box in tables.headings_over(part, self.furniture)]
+        for phrase in self.furniture.phrases:
+            if single or phrase in headings or any(part.distance(phrase) < salts.DOUBTFUL_REACH for part in parts):
+                ions = self._ions_that_make_up(phrase)
+                self.known += ions
+                self.unread += [] if ions else [phrase]
+
+    def compounds(self, read: Sequence[Note]) -> list[Compound]:
+        notes = [*self.known, *read]
+        if self.single:
+            compounds = [salts.join_all(self.parts, notes, self.abbreviations)]
+        else:
+            compounds = salts.join_neighbours(self.parts, notes, self.furniture, self.abbreviations)
+            for compound in compounds:
+                if tables.is_substituent(compound, compounds, notes, self.furniture):
+                    compound.flags.add(Flag.FRAGMENT)
+                if plausible.needs_no_chemist(compound.parts[0].drawing):
+                    compound.flags.add(Flag.IMPLAUSIBLE)
+        for note in notes:
+            if _STEREO_NOTE.search(note.label.text):
+                distances = [min(part.distance(note.box) for part in compound.parts) for compound in compounds]
+                for compound, distance in zip(compounds, distances, strict=True):
+                    if self.single or distance <= min(_STEREO_REACH, 1.5 * min(distances)):
+                        compound.flags.add(Flag.STEREO_NOTE)
+        return compounds
+
+    def _ions_that_make_up(self, phrase: Rect) -> list[Note]:
+        """The counter-ions already read in a phrase, if they are all there is to it."""
+        for part in self.parts:
+            slack = 0.45 * part.drawing.unit
+            ions = [ion for ion in part.ions if phrase.distances(ion.points).max() == 0 and ion.confidence > 0.9]
+            boxes = [Rect.spanning(ion.points).grown(slack) & phrase for ion in ions]
+            if boxes and sum(box.width for box in boxes) > phrase.width - slack / 3:
+                return [Note(box, ion.sites[0]) for box, ion in zip(boxes, ions, strict=True)]
+        return []

@@ -1,0 +1,97 @@
+"""Checks a graph against the ink: what the graph does not explain is a flag, however sure the reader is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from molgraph.locate.rect import Rect
+from molgraph.pixels import Ink
+from molgraph.recognise.classes import Edge, Mark, Script
+from molgraph.recognise.drawing import Drawing
+
+INKED = 80
+"""The strength from which a pixel counts as ink."""
+
+# Lengths are in units.
+_SPECK = 0.2
+_PUNCTUATION = 0.27
+_TOUCHING = 0.06
+_BESIDE = 0.5
+_LONG_LINE = 2.2
+_REACH = 2.0
+_HALF_WIDTHS = {Edge.SINGLE: 0.14, Edge.DOUBLE: 0.36, Edge.TRIPLE: 0.36, Edge.AROMATIC: 0.55}
+_WEDGE_HALF_WIDTH = 0.28
+_MARK_RADII = {Mark.ATTACHMENT: 1.3, Mark.BRACKET: 1.3, Mark.FLOATING: 0.2, Mark.VERTEX: 0.2}
+
+
+@dataclass(frozen=True)
+class Audit:
+    box: Rect
+    """Tight around the ink that the drawing explains."""
+    strays: tuple[Rect, ...]
+    """The pieces of ink, on the drawing or beside it, that nothing explains."""
+
+
+def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
+    """`explained` are the other drawings whose ink is accounted for."""
+    window = Rect.spanning(drawing.points).grown(_REACH * drawing.unit) & Rect.of(page)
+    left = np.greater(page[window.slices], INKED).view(np.uint8)
+    own = left & footprint([drawing], window)
+    left -= own
+    box = Rect.around(own.view(bool)) if own.any() else Rect.spanning(drawing.points - window.corner)
+    neighbours = [other for other in explained if not window.distances(other.points).min()]
+    if neighbours:
+        left &= ~footprint(neighbours, window)
+    return Audit(
+        box.moved(window.corner), tuple(rect.moved(window.corner) for rect in _strays(left, own, drawing.unit))
+    )
+
+
+def touch(one: Drawing, other: Drawing, page: Ink) -> bool:
+    """Whether two drawings share ink, or only a hair lies between them."""
+    window = Rect.spanning(one.points).grown(one.unit) & Rect.spanning(other.points).grown(one.unit) & Rect.of(page)
+    if not window.area:
+        return False
+    shared = footprint([one], window) & footprint([other], window)
+    return bool((page[window.slices][shared > 0] > INKED).any())
+
+
+def footprint(drawings: Sequence[Drawing], window: Rect) -> Ink:
+    """A mask of the pixels of a window where drawings may have ink."""
+    mask = np.zeros((window.height, window.width), np.uint8)
+
+    def pixel(point: complex) -> tuple[int, int]:
+        return int(point.real) - window.x0, int(point.imag) - window.y0
+
+    for drawing in drawings:
+        size = max(drawing.unit, min(drawing.bond_length, 1.5 * drawing.unit))
+        for bond in drawing.bonds:
+            half_width = size * _HALF_WIDTHS.get(bond.kind, _WEDGE_HALF_WIDTH)
+            cv2.line(mask, pixel(bond.begin.at), pixel(bond.end.at), 255, round(2 * half_width) + 1)
+        for site in drawing.sites:
+            if site.mark:
+                cv2.circle(mask, pixel(site.at), round(size * _MARK_RADII[site.mark]), 255, cv2.FILLED)
+            for character in site.characters:
+                half = drawing.unit * (0.36 + 0.4j if character.script == Script.BASE else 0.3 + 0.32j)
+                cv2.rectangle(mask, pixel(character.at - half), pixel(character.at + half), 255, cv2.FILLED)
+    return mask
+
+
+def _strays(left: Ink, own: Ink, unit: float) -> list[Rect]:
+    if not left.any():
+        return []
+    count, pieces, stats, _ = cv2.connectedComponentsWithStats(left)
+    sizable = [piece for piece in range(1, count) if stats[piece, 2:4].max() > _SPECK * unit]
+    if not sizable:
+        return []
+    distance = cv2.distanceTransform(1 - own, cv2.DIST_L2, 3) / unit
+    strays = []
+    for piece in sizable:
+        rect = Rect.sized(*stats[piece, :4])
+        gap = distance[rect.slices][pieces[rect.slices] == piece].min()
+        extent = max(rect.width, rect.height) / unit
+        if gap <= max(_TOUCHING, 1.5 / unit) or (gap < _BESIDE and _PUNCTUATION < extent < _LONG_LINE):
+            strays.append(rect)
+    return strays

@@ -1,0 +1,85 @@
+"""One connected drawing, read and checked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+
+from rdkit import Chem
+
+from molgraph.chem.build import build, glyphs_of
+from molgraph.chem.identity import smiles_of
+from molgraph.chem.labels import Abbreviations, parse_ion
+from molgraph.flags import Flag
+from molgraph.grouping import connected
+from molgraph.locate.rect import Rect
+from molgraph.locate.regions import Region
+from molgraph.pixels import Ink
+from molgraph.recognise.drawing import Drawing
+from molgraph.structure import Vote
+from molgraph.verify import plausible
+from molgraph.verify.edges import Bounds, is_cut_off
+from molgraph.verify.ink import audit, touch
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    drawing: Drawing
+    box: Rect
+    mol: Chem.Mol | None
+    flags: frozenset[Flag]
+    confidence: float
+    strays: tuple[Rect, ...] = ()
+    ions: tuple[Drawing, ...] = ()
+    """The counter-ion labels that the same view showed, whoever they belong to."""
+    votes: tuple[Vote, ...] = ()
+
+    @cached_property
+    def smiles(self) -> str | None:
+        return self.mol and smiles_of(self.mol)
+
+    def distance(self, box: Rect) -> float:
+        """From a box to the nearest atom, in units."""
+        return float(box.distances(self.drawing.points).min()) / self.drawing.unit
+
+    def flagged(self, *flags: Flag) -> "Part":
+        return replace(self, flags=self.flags.union(flags))
+
+
+def examine(
+    drawings: Sequence[Drawing], region: Region, page: Ink, bounds: Bounds, abbreviations: Abbreviations
+) -> list[list[Part]]:
+    """The parts that a region owns, in clusters. Several make a cluster, and are flagged, if they may be one."""
+    ions = tuple(d for d in drawings if not d.bonds and parse_ion(glyphs_of(d.sites[0]), abbreviations))
+    bonded = [drawing for drawing in drawings if drawing.bonds]
+    owned = [drawing for drawing in bonded if region.owns(drawing.points)]
+    parts = []
+    for drawing in owned:
+        mol, flags = build(drawing, abbreviations)
+        found = audit(drawing, page, [other for other in (*owned, *ions) if other is not drawing])
+        doubts = {
+            Flag.UNEXPLAINED_INK: bool(found.strays),
+            Flag.CUT_OFF: is_cut_off(drawing, found.box, bounds),
+            Flag.IMPLAUSIBLE: _is_implausible(drawing, mol),
+            Flag.FRAGMENT: plausible.is_one_line(drawing) and bool(drawing.bare_ends),
+        }
+        flags |= {flag for flag, holds in doubts.items() if holds}
+        parts.append(Part(drawing, found.box, mol, flags, drawing.confidence, found.strays, ions))
+    clusters = connected(parts, [pair for pair in combinations(parts, 2) if _may_be_one(*pair, page)])
+    return [[part.flagged(Flag.DISCONNECTED) for part in cluster] if cluster[1:] else cluster for cluster in clusters]
+
+
+def _is_implausible(drawing: Drawing, mol: Chem.Mol | None) -> bool:
+    if plausible.is_bare(drawing) and not plausible.is_simple_skeleton(drawing):
+        return True
+    return mol is not None and plausible.is_nonsense(mol)
+
+
+def _may_be_one(one: Part, other: Part, page: Ink) -> bool:
+    if one.box.gap(other.box) > 3 * one.drawing.unit:
+        return False
+    if one.drawing in other.drawing.maybe_joined or other.drawing in one.drawing.maybe_joined:
+        return True
+    if any((mine & theirs).area for mine in one.strays for theirs in other.strays):
+        return True
+    return touch(one.drawing, other.drawing, page)

@@ -1,0 +1,44 @@
+"""Notices readings that are valid but unlikely: strained nonsense, patterns, plots and lines of text."""
+
+import numpy as np
+from rdkit import Chem
+
+from molgraph.recognise.classes import Edge, Mark
+from molgraph.recognise.drawing import Drawing
+
+_NONSENSE = [
+    Chem.MolFromSmarts(pattern)
+    for pattern in (
+        "[OX2]-[OX2]-[OX2]",
+        "[#6;r{3-7}](=*)=*",
+        "[r{3-6}]#*",
+        "[Cl,Br,I;D2;+0]",
+        "[!#6;!#0]-I-*",
+    )
+]
+_EVEN = 1.25
+
+
+def is_nonsense(mol: Chem.Mol) -> bool:
+    return any(mol.HasSubstructMatch(pattern) for pattern in _NONSENSE)
+
+
+def is_bare(drawing: Drawing) -> bool:
+    """Nothing but plain lines, as in a plot, a honeycomb or a logo."""
+    return all(site.mark == Mark.VERTEX for site in drawing.sites) and all(b.kind == Edge.SINGLE for b in drawing.bonds)
+
+
+def is_simple_skeleton(drawing: Drawing) -> bool:
+    """Drawn with even bonds, and too few rings to be a pattern."""
+    lengths = [bond.length for bond in drawing.bonds]
+    return max(lengths) < _EVEN * min(lengths) and len(drawing.bonds) - len(drawing.sites) + 1 <= 2
+
+
+def is_one_line(drawing: Drawing) -> bool:
+    """All on one line, as a formula or a hyphenated name in running text is."""
+    return bool(np.ptp([end.at.imag for bond in drawing.bonds for end in (bond.begin, bond.end)]) < 0.4 * drawing.unit)
+
+
+def needs_no_chemist(drawing: Drawing) -> bool:
+    """Whether a page that is not about chemistry could well hold such a shape."""
+    return is_bare(drawing) or is_one_line(drawing)
