@@ -1,0 +1,25 @@
+"""`molgraph query`."""
+
+import click
+
+import molgraph
+from molgraph.cli.terminal import FORMATS
+
+
+@click.command()
+@click.argument("lake")
+@click.argument("sql")
+@click.option("--format", "style", type=click.Choice(FORMATS), default="table", show_default=True)
+def query(lake: str, sql: str, style: str) -> None:
+    """Run DuckDB SQL over a lake.
+
+    Its tables are documents, pages, structures and evidence.
+
+    \b
+    Example:
+      molgraph query lake/ "select patent_number, page, smiles from structures where status = 'accepted'"
+    """
+    with molgraph.Lake(lake).session() as connection:
+        result = connection.execute(sql)
+        rows = (row for some in iter(lambda: result.fetchmany(2048), []) for row in some)
+        FORMATS[style]([column[0] for column in result.description], rows)

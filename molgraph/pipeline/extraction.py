@@ -1,0 +1,146 @@
+"""`molgraph.extract`: checks the request, plans, and runs the job until it ends or is interrupted."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from itertools import chain
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Literal
+
+import molgraph
+from molgraph.chem.labels import Abbreviations
+from molgraph.lake.schema import TABLES
+from molgraph.lake.store import HOUSEKEEPING, LAST_RUN, LakeError, Store
+from molgraph.lake.writer import Run, Writer, open_writer
+from molgraph.networks import model_id
+from molgraph.pipeline.progress import Progress
+from molgraph.pipeline.settings import JobError, Settings
+from molgraph.sources import Source, list_sources
+from molgraph.tracking import DEFAULT_STORE, TrackedRun
+
+REPORT_SECONDS = 30
+
+
+def extract(
+    inputs: Sequence[str | PathLike[str]] | str | PathLike[str],
+    lake: str | PathLike[str],
+    *,
+    address: str | None = None,
+    model: str | PathLike[str] | None = None,
+    abbreviations: str | PathLike[str] | None = None,
+    device: Literal["cpu", "cuda"] | None = None,
+    page_seconds: float = 60,
+    retry_failed: bool = False,
+    reread: bool = False,
+    on_progress: Callable[[Progress], None] = lambda _: None,
+) -> Progress:
+    """Reads every document in `inputs` that `lake` lacks, and returns a summary. The options are the command's.
+
+    `on_progress` is called a few times a second. An exception from it, like Ctrl-C, commits what was read and stops.
+    """
+    inputs = [inputs] if isinstance(inputs, str | PathLike) else list(inputs)
+    folder = Path(model).resolve() if model else None
+    settings = Settings(folder, model_id(folder), Abbreviations.load(abbreviations), device, page_seconds)
+    run_id = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(3)}"
+    run = Run(run_id, settings.model_id, settings.abbreviations.digest, retry_failed, reread)
+    try:
+        sources = list_sources(inputs)
+    except OSError as error:
+        raise JobError(f"Cannot list the inputs: {error}") from error
+    with open_writer(Store(lake), run) as writer:
+        progress = Progress(run_id, writer.store.url, documents=writer.outcomes)
+        planned = plan(sources, writer, progress)
+        if first := next(planned, None):
+            parameters = vars(run) | {"inputs": " ".join(fspath(name) for name in inputs), "lake": progress.lake}
+            parameters |= {"address": address, "device": device, "page_seconds": page_seconds}
+            with (
+                TrackedRun("extract", run_id, parameters | {"version": molgraph.__version__}) as tracked,
+                _reporting(progress, writer.store, tracked, on_progress) as report,
+            ):
+                _run(chain([first], planned), writer, settings, progress, address, report)
+        writer.compact()
+        progress.outdated = writer.count_outdated()
+        return progress
+
+
+def plan(sources: Iterator[Source], writer: Writer, progress: Progress) -> Iterator[Source]:
+    """The sources that must be opened. What the job itself writes is no input, wherever it lies."""
+    root = f"file://{writer.store.url}" if writer.store.is_local else writer.store.url
+    outputs = (*(f"{root}/{folder}/" for folder in (*TABLES, HOUSEKEEPING)), f"file://{Path(DEFAULT_STORE).resolve()}")
+    try:
+        for source in sources:
+            if source.url.startswith(outputs):
+                continue
+            if writer.wants(source.url, source.size, source.stamp, source.metadata):
+                progress.planned += 1
+                progress.planned_bytes += source.size
+                yield source
+            else:
+                progress.already_done += 1
+                progress.already_failed += writer.has_failed(source.url)
+    except OSError as error:
+        raise JobError(f"Cannot list the inputs: {error}") from error
+    progress.is_planned = True
+
+
+def _run(
+    sources: Iterator[Source],
+    writer: Writer,
+    settings: Settings,
+    progress: Progress,
+    address: str | None,
+    report: Callable[[], None],
+) -> None:
+    """In a thread of its own, the job is safe from Ctrl-C and from a notebook's event loop."""
+    from molgraph.pipeline.cluster import connect
+    from molgraph.pipeline.job import Job
+
+    with connect(address) as elastic:
+        job = Job(writer, settings, progress, elastic)
+        try:
+            with ThreadPoolExecutor(1) as thread:
+                running = thread.submit(asyncio.run, job.run(sources))
+                try:
+                    while wait([running], timeout=0.25).not_done:
+                        report()
+                finally:
+                    job.is_stopping = True
+        finally:
+            if running.done():
+                writer.commit()
+        running.result()
+
+
+@contextmanager
+def _reporting(
+    progress: Progress, store: Store, tracked: TrackedRun, on_progress: Callable[[Progress], None]
+) -> Iterator[Callable[[], None]]:
+    """Yields what tells the caller how far the job is, and now and then MLflow and `molgraph status` too."""
+    due = 0.0
+
+    def publish(state: str) -> None:
+        progress.tick()
+        tracked.log(progress.metrics())
+        with suppress(LakeError), store.explained():  # If the storage is at fault, the next commit says so.
+            news = {"run_id": progress.run_id, "state": state, "time": time.time(), "fraction": progress.fraction}
+            store.write_json(LAST_RUN, news | progress.metrics())
+
+    def report() -> None:
+        nonlocal due
+        progress.tick()
+        on_progress(progress)
+        if progress.seconds >= due:
+            due += REPORT_SECONDS
+            publish("running")
+
+    try:
+        report()
+        yield report
+    except BaseException:
+        publish("stopped")
+        raise
+    publish("finished")
