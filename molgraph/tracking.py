@@ -4,6 +4,7 @@ MLflow lives in a process of its own. Its slow import, its database set-up and i
 whose owner is killed is still marked so.
 """
 
+import gc
 import json
 import logging
 import os
@@ -76,8 +77,11 @@ class TrackedRun:
 
 def _record(experiment: str, name: str, parameters: dict[str, str]) -> None:
     """Runs in MLflow's process. Every attempt sends all that is known, so one success makes up for any outage."""
+    gc.disable()  # Saves a quarter of the import.
     import mlflow
 
+    gc.freeze()
+    gc.enable()
     state: dict[str, Any] = {"metrics": {}, "status": "KILLED"}
 
     def send(step: int) -> None:

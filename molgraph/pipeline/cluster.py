@@ -17,7 +17,7 @@ from ray._private.node import Node
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 from ray.exceptions import RayError
 
-from molgraph.pipeline.settings import JobError
+from molgraph.pipeline.errors import JobError
 
 _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 
@@ -50,12 +50,27 @@ def _joined(address: str) -> Iterator[None]:
 
 @contextmanager
 def _private() -> Iterator[None]:
+    with loopback_only():
+        try:
+            ray.init("local", include_dashboard=False, **_QUIET)
+            yield
+        finally:
+            ray.shutdown()
+
+
+@contextmanager
+def loopback_only() -> Iterator[None]:
+    """Ray nodes started within contact no other machine, and keep out of the user's home."""
     environment = {
         ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0",  # Listens on loopback only.
         "RAY_USAGE_STATS_ENABLED": "0",
-        "RAY_worker_niceness": "0",
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN": secrets.token_hex(),  # Or Ray would save one in the user's home.
+        "RAY_worker_niceness": "0",  # Or other programs would starve the job.
+        "RAY_prestart_worker_first_driver": "0",  # Or a small job would wait for a process on every core.
+        "RAY_enable_worker_prestart": "0",
+        "RAY_raylet_client_connect_timeout_milliseconds": "20",  # Or the raylet would sleep a second as it starts.
+        "RAY_raylet_client_num_connect_attempts": "1500",
     }
     with ExitStack() as stack:
         stack.callback(AuthenticationTokenLoader.instance().reset_cache)
@@ -67,6 +82,4 @@ def _private() -> Iterator[None]:
         # monitors serve autoscaling and the relay of logs, and would only delay the start.
         for process in ("api_server", "monitor", "log_monitor"):
             stack.enter_context(patch.object(Node, f"start_{process}"))
-        stack.callback(ray.shutdown)
-        ray.init("local", include_dashboard=False, **_QUIET)
         yield

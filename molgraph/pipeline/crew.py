@@ -11,9 +11,11 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 
 from molgraph.lake.records import Contents, DocumentRow
-from molgraph.pipeline.actors import Model, ModelLost, Worker, describe
+from molgraph.pipeline.errors import Lost, ModelLost, describe
+from molgraph.pipeline.model import Model
 from molgraph.pipeline.pool import Member, Pool
 from molgraph.pipeline.settings import Settings
+from molgraph.pipeline.worker import Worker
 from molgraph.sources import Source
 
 CALLS_PER_WORKER = 2
@@ -21,10 +23,6 @@ CALLS_PER_WORKER = 2
 WORKERS_PER_GPU = 16
 OPENING_PAGES = 5
 """Opening a document, which includes fetching it, may take as long as this many pages."""
-
-
-class Lost(Exception):
-    """A call crashed or ran out of time. The page may be to blame, or only the machine."""
 
 
 class Crew:
@@ -78,7 +76,7 @@ class Crew:
 
         wanted = min(ceil(self._calls / CALLS_PER_WORKER), cpus, gpus * WORKERS_PER_GPU if self._on_gpu else cpus)
         for _ in range(wanted - self.size):
-            self._workers.add(cpus=1)
+            self._workers.add(cpus=1, node=None if self._elastic else nodes[0]["NodeID"])
         models = [model for model in self._models.members if model.on_gpu == self._on_gpu]
         if self._on_gpu:
             for _ in range(min(gpus, ceil(self.size / CALLS_PER_WORKER)) - len(models)):
@@ -96,6 +94,9 @@ class Crew:
 
     def _on_change(self) -> None:
         self._changed.set()
+        self._employ_all()
+
+    def _employ_all(self) -> None:
         for worker in self._workers.members:
             self._employ(worker)
 
@@ -116,12 +117,13 @@ class Crew:
         """One that has just answered a ping, so that no page is blamed for a death before its time."""
         self._calls += 1
         worker = None
+        if not self.size:
+            self._changed.set()
         try:
             while worker is None or not await self._workers.is_alive(worker):
                 turn = asyncio.get_running_loop().create_future()
                 self._waiting.setdefault(source.url, deque()).append(turn)
-                if len(self._waiting) == 1:
-                    self._on_change()
+                self._employ_all()
                 worker = await turn
             yield worker
         finally:
@@ -169,7 +171,7 @@ class Crew:
         except RayTaskError as error:
             if model and isinstance(error.cause, ModelLost):
                 self._models.drop(model)
-            raise (OSError if isinstance(error.cause, OSError) else Lost)(describe(error)) from None
+            raise (OSError if isinstance(error.cause, OSError) else Lost)(describe(error.cause)) from None
         except RayError:
             self._workers.drop(worker)
             raise Lost("the worker crashed") from None

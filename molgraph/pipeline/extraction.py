@@ -17,8 +17,9 @@ from molgraph.lake.schema import TABLES
 from molgraph.lake.store import HOUSEKEEPING, LAST_RUN, LakeError, Store
 from molgraph.lake.writer import Run, Writer, open_writer
 from molgraph.networks import model_id
+from molgraph.pipeline.errors import JobError
 from molgraph.pipeline.progress import Progress
-from molgraph.pipeline.settings import JobError, Settings
+from molgraph.pipeline.settings import Settings
 from molgraph.sources import Source, list_sources
 from molgraph.tracking import DEFAULT_STORE, TrackedRun
 

@@ -10,10 +10,11 @@ from typing import TypeVar
 
 from molgraph.lake.records import Contents, DocumentRow, Outcome
 from molgraph.lake.writer import Writer
-from molgraph.pipeline.actors import unopened
-from molgraph.pipeline.crew import Crew, Lost
+from molgraph.pipeline.crew import Crew
+from molgraph.pipeline.errors import JobError, Lost
 from molgraph.pipeline.progress import Progress
-from molgraph.pipeline.settings import JobError, Settings
+from molgraph.pipeline.settings import Settings
+from molgraph.pipeline.worker import unopened
 from molgraph.sources import Source
 
 SPAN = 8

@@ -8,8 +8,8 @@ from typing import Any
 import ray
 from ray.exceptions import RayError, RayTaskError
 
-from molgraph.pipeline.actors import describe
-from molgraph.pipeline.settings import JobError, Settings
+from molgraph.pipeline.errors import JobError, describe
+from molgraph.pipeline.settings import Settings
 
 MAX_FALSE_STARTS = 5
 
@@ -65,7 +65,9 @@ class Pool:
             if member not in self.members:
                 return
             if isinstance(error, RayTaskError) or false_starts == MAX_FALSE_STARTS:
-                raise JobError(f"Cannot start a {self._name}: {describe(error)}") from error
+                raise JobError(
+                    f"Cannot start a {self._name}: {describe(getattr(error, 'cause', None) or error)}"
+                ) from error
             self._false_starts = false_starts + 1  # Those that a lost node takes with it count as one.
             self.drop(member)
         else:

@@ -4,11 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from molgraph.chem.labels import Abbreviations
-from molgraph.errors import MolgraphError
-
-
-class JobError(MolgraphError):
-    """The job cannot go on. What it has committed stays, and running it again resumes."""
 
 
 @dataclass(frozen=True)
