@@ -62,7 +62,7 @@ def _extend(base: Abbreviations, entries: dict[str, str]) -> Abbreviations:
     variants = {variant: smiles for name, smiles in groups.items() for variant in _spellings(name)}
     ions = {name: smiles for name, smiles in entries.items() if "*" not in smiles}
     digest = hashlib.sha256(repr((base.digest, sorted(entries.items()))).encode()).hexdigest()
-    return Abbreviations(digest, base.groups | variants | groups, base.ions | ions) if entries else base
+    return Abbreviations(digest, base.groups | variants | groups, base.ions | ions)
 
 
 def _spellings(name: str) -> Iterator[str]:
@@ -103,6 +103,8 @@ def _read_user_file(path: Path) -> dict[str, str]:
                 raise ValueError(f"{name!r} is already defined as {entries[name]!r}")
         except ValueError as error:
             raise AbbreviationsError(f"{path}, line {number}: {error}") from None
+    if not entries:
+        raise AbbreviationsError(f"{path} holds no abbreviations")
     return entries
 
 
@@ -112,5 +114,7 @@ def _entry(cells: list[str]) -> tuple[str, str]:
     name, smiles = cells[:2]
     if not _NAME.fullmatch(name):
         raise ValueError(f"the name {name!r} may hold only letters, digits and ()[]+-=',")
+    if not smiles.isascii() or ("*" not in smiles and "*" in "".join(cells)):
+        raise ValueError(f"expected SMILES after {name!r}, not {smiles!r}: a name has no spaces")
     from_smiles(smiles)
     return name, smiles

@@ -20,10 +20,10 @@ _ATOM = re.compile(
 )
 _CHARGE = re.compile("([²³⁴]?)([⁺⁻])")
 _ELEMENTS = {Chem.GetPeriodicTable().GetElementSymbol(number) for number in range(1, 84)}
-_ELEMENTS -= {"Ar", "V", "W", "Y", "Rb", "Re"}
-_END_ATOMS = {*VALENCES[0], "Na", "K", "Cu", "Ag", "Au", "At", "Tl"} - {"B", "P"}
+_ELEMENTS -= {"Ar", "V", "W", "Y", "Rb", "Re"}  # in a patent, these are variables
+_END_ATOMS = {*VALENCES[0], "Na", "K", "Cu", "Ag", "Au", "At", "Tl"} - {"B", "P"}  # plausible with one bond
 _GENERIC = re.compile(rf"R|Ar|[XYZQ]|[{INDEX}]|[)\]](?:{OPEN_COUNT.pattern})|^[A-Z][\d{RAISED_DIGITS}']*$|alk|aryl")
-_LONGEST_FORMULA = 64
+_MOST_GLYPHS, _MOST_LINKS = 64, 6  # of a formula
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _read(text: str, links: tuple[Link, ...], abbreviations: Abbreviations) -> t
     def readings(spelling: str) -> list[Reading]:
         if spelling not in abbreviations.groups and (atom := _lone_atom(spelling, links)):
             return [Reading(0, atom)]
-        if len(spelling) > _LONGEST_FORMULA:
+        if len(spelling) > _MOST_GLYPHS or len(links) > _MOST_LINKS:
             return []
         return read_formula(Formula(spelling, abbreviations), links, budget)
 

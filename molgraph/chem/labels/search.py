@@ -96,7 +96,7 @@ class _Search:
                 for taken, left, reach in _share_links(free, site, at == start, site.end == end):
                     self.budget.spend(1)
                     for joint in self._joints(site, inward, taken):
-                        bond = sites.bond_cost(previous, sites.chalcogen(joint, 0))
+                        bond = sites.bond_cost(previous, joint)
                         if bond is not None:
                             cost = sites.style_cost(site, at == start, mirrored) + reach + bond + joint.cost
                             tails = onward(site.end, joint.outward, sites.chalcogen(joint, -1), left)
@@ -149,12 +149,12 @@ class _Search:
             case Group() as group:
                 yield from sites.group_joints(site, group, inward, links)
             case Bracket(start, end, double=False):
-                repeated = site.hub.copies > 1
-                for cost, unit in self.readings(start, end, (Link(start, 1, Side.LEFT), Link(end - 1, 1, Side.RIGHT))):
-                    if not repeated or sites.bond_cost(unit.symbol(1), unit.symbol(0)) is not None:
-                        yield from sites.group_joints(
-                            site, unit, inward, links, cost + Cost.BARE_BRACKET * (not repeated)
-                        )
+                ends = (Link(start, 1, Side.LEFT), Link(end - 1, 1, Side.RIGHT))
+                for cost, unit in self.readings(start, end, ends):
+                    if site.hub.copies == 1:
+                        yield from sites.group_joints(site, unit, inward, links, cost + Cost.BARE_BRACKET)
+                    elif unit.symbol(1) + unit.symbol(0) != "OO":
+                        yield from sites.group_joints(site, unit, inward, links, cost)
 
 
 def _share_links(

@@ -119,11 +119,12 @@ def is_strained(sites: Sequence[Site], may_be_mirrored: bool) -> bool:
 def link_cost(link: Link, site: Site, first: bool, last: bool) -> int | None:
     """How far a site is from where a bond was drawn, or None if it is out of reach."""
     gap = max(int(site.first.start) - link.glyph, link.glyph + 1 - math.ceil(site.end), 0)
-    if (link.side == Side.LEFT and first) or (link.side == Side.RIGHT and last):
-        return int(gap > 1)
-    if gap <= 1:
-        return gap + (link.side in (Side.LEFT, Side.RIGHT))
-    return Cost.FAR_END if first or last else None
+    if gap > 1 and link.side == Side.LEFT and last and not first:
+        return Cost.BACK_TO_FRONT
+    if gap > 1:
+        return Cost.FAR_END if first or last else None
+    faces_bond = (link.side == Side.LEFT and first) or (link.side == Side.RIGHT and last)
+    return 0 if faces_bond else gap + (link.side in (Side.LEFT, Side.RIGHT))
 
 
 def atom_joints(site: Site, element: Element, inward: int, links: tuple[Link, ...]) -> Iterator[Joint]:
@@ -134,15 +135,17 @@ def atom_joints(site: Site, element: Element, inward: int, links: tuple[Link, ..
         outward = valence - sum(orders)
         if not 0 <= outward <= 3 or (element.symbol == "O" and 2 in (inward, outward)):  # that O is a branch
             continue
-        if not level or _may_be_hypervalent(site, level, [*orders, outward].count(2)):
+        if not level or _may_be_hypervalent(site, level, [*orders, outward]):
             cost = Cost.SULFINYL * (level == 1 and valence == 4)
+            cost += Cost.UNWRITTEN_DOUBLE * (inward == 2 and not site.first.bond)
             yield Joint(site, single_atom(*element, charge, (valence,)), links, inward, outward, cost)
 
 
-def _may_be_hypervalent(site: Site, level: int, double_bonds: int) -> bool:
+def _may_be_hypervalent(site: Site, level: int, orders: list[int]) -> bool:
     """Each step up in valence takes a double bond, unless the atom holds fluorine. Only phosphorus keeps a hydrogen."""
     symbols = [branch.term.symbol for branch in site.branches]
-    return (double_bonds >= level or "F" in symbols) and (site.hub.symbol == "P" or "H" not in symbols)
+    explained = orders.count(2) >= level or ("F" in symbols and 3 not in orders)
+    return explained and (site.hub.symbol == "P" or "H" not in symbols)
 
 
 def group_joints(site: Site, group: Group, inward: int, links: tuple[Link, ...], cost: int = 0) -> Iterator[Joint]:
@@ -166,6 +169,8 @@ def chalcogen(joint: Joint, port: int) -> str:
     return symbol if symbol == "O" or (symbol == "S" and joint.group.ports[port].order == 2) else ""
 
 
-def bond_cost(first: str, second: str) -> int | None:
-    """The cost of a bond between two hubs' chalcogens. Peroxides are known only by name."""
-    return {"OO": None, "OS": Cost.SULFENATE, "SO": Cost.SULFENATE}.get(first + second, 0)
+def bond_cost(previous: str, joint: Joint) -> int | None:
+    """The cost of the bond to a joint from a hub with the given chalcogen, or None if it cannot be."""
+    if joint.site.before and joint.site.first.start % 1 and not previous:
+        return None  # the oxygens of O2 belong to one atom: CO2C is not C(=O)C(=O)
+    return {"OO": None, "OS": Cost.SULFENATE, "SO": Cost.SULFENATE}.get(previous + chalcogen(joint, 0), 0)

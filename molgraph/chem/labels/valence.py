@@ -30,12 +30,14 @@ class Cost(IntEnum):
     SULFINYL = 1  # SO2Me is a sulfone, not a sulfinate
     SULFENATE = 2  # SOMe is a sulfoxide, not S-O-Me
     BARE_BRACKET = 1  # a bracket with no count is a branch, not a piece of the chain
-    NITROSO = 1  # NO2 is nitro, not nitrite
+    UNWRITTEN_DOUBLE = 1  # NHCO is an amide, not N=CH-O
     REPAIR = 1  # a look-alike glyph
     SALT = 2  # SOCl is not an ion pair
     METAL_BOND = 3  # CO2Li is one
     UNBRACKETED = 2  # the OH of CHOHCH3
+    NITROSO = 3  # NO2 is nitro, not nitrite
     FAR_END = 3  # a label that was not turned round to face its bond
+    BACK_TO_FRONT = 5  # the same with the bond on its left, which is rarer
     STRAINED = 6  # a reading this dear is flagged even with no rival: a glyph or a bond was probably missed
     VARIABLE = 20  # Et is not E with an index
 

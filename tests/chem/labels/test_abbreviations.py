@@ -101,6 +101,7 @@ def test_a_file_means_the_same_however_it_was_saved(tmp_path, text, encoding):
         ("Bar C*C", "one bond"),
         ("Bar */C=C/C", "stereo"),
         ("*CC Bar", "may hold only"),
+        ("Bar B,*CC", "a name has no spaces"),
         ("Foo *CCC", "already defined"),
     ],
 )
@@ -112,6 +113,11 @@ def test_a_bad_entry_is_named_by_its_line(tmp_path, line, message):
 def test_a_missing_file_is_a_clear_error(tmp_path):
     with pytest.raises(AbbreviationsError, match="No such file"):
         Abbreviations.load(tmp_path / "absent.tsv")
+
+
+def test_an_empty_file_is_a_clear_error(tmp_path):
+    with pytest.raises(AbbreviationsError, match="holds no abbreviations"):
+        load(tmp_path, "name,smiles\n")
 
 
 def test_a_table_survives_pickling(tmp_path):

@@ -107,6 +107,9 @@ MeN{>}{>} [1*]N(C)[2*]
 O{<}CH2C{v}HCH2{>} [1*]OCC([2*])C[3*]
 S{<}O2(CH2)3SO2NHCH2C{v}HCH2OH [1*]S(=O)(=O)CCCS(=O)(=O)NCC([2*])CO
 O{<}CH2C{v}HCH2C{^}{v}CH3 [1*]OCC([2*])CC([3*])([4*])C
+C{<}O2C{^}{v}{>} [1*]C(=O)OC([2*])([3*])[4*]
+S{<}O2NHCH2C{v}H{>} [1*]S(=O)(=O)NCC([2*])[3*]
+N{<}HCOC{v}H{>} [1*]NC(=O)C([2*])[3*]
 N{<2}OH *=NO
 C{<2}HCO2Et *=CC(=O)OCC
 N{<2}2 *=[N+]=[N-]
@@ -172,6 +175,7 @@ C6H4Cl *c1ccc(Cl)cc1
 MeOCO{>} *OC(C)=O
 CN{>} *C#N
 NC *C#N
+N{>}CS *N=C=S
 T *[3H]
 C{<}o{>} [1*][Co][2*]
 """
@@ -183,7 +187,10 @@ def test_a_label_with_two_readings_is_flagged(notation, smiles):
     assert (found, label.flags) == (Chem.CanonSmiles(smiles), {Flag.AMBIGUOUS_LABEL})
 
 
-UNSOUND = "OCH OCH2CH NHCOCH SO2N SO2NHCH2CH CH2CH2 SO3 OOOH CO3H N(CH2)5 C3H3 C17H33 Ns OMes 2-PhEt N{<}~1{>} Foo"
+UNSOUND = """
+OCH OCH2CH NHCOCH SO2N SO2NHCH2CH CH2CH2 PhNHCOHN{>} SO3 OOOH CO3H N(CH2)5
+C{<}O2C{>} C3H3 C17H33 Ns OMes 2-PhEt N{<}~1{>} Foo
+"""
 
 
 @pytest.mark.parametrize("notation", UNSOUND.split())
