@@ -18,7 +18,7 @@ _BOND_TYPES = {
 }
 _MARK_FLAGS = {Mark.ATTACHMENT: Flag.FRAGMENT, Mark.FLOATING: Flag.MARKUSH, Mark.BRACKET: Flag.POLYMER}
 _CHARGES = {"+": 1, "-": -1}
-_BARE_N_OXIDE = Chem.MolFromSmarts("[#7+0;v4,$(*(:*):*)]-[#8D1+0]")
+_DATIVE_OXIDE = Chem.MolFromSmarts("[$([#7+0;v4,$(*(:*):*)]),$([#16D3,#16D4;!$(*=*)]),$([#15D4;!$(*=*)])]-[#8D1+0]")
 
 
 class Molecule(NamedTuple):
@@ -59,7 +59,7 @@ class _Builder:
             self.mol.AddBond(*self._atoms_of(bond), _BOND_TYPES.get(bond.kind, Chem.BondType.SINGLE))
 
     def finish(self) -> Chem.Mol | None:
-        self._charge_n_oxides()
+        self._complete_oxides()
         if Chem.SanitizeMol(self.mol, catchErrors=True):
             self.flags.add(Flag.INVALID_VALENCE)
             return None
@@ -105,13 +105,18 @@ class _Builder:
             if in_circle or atom.GetSymbol() not in ("C", "N", "O"):
                 atom.SetNumExplicitHs(self.hydrogens[index])
 
-    def _charge_n_oxides(self) -> None:
-        """An N-oxide is often drawn with an arrow, or without its charges."""
+    def _complete_oxides(self) -> None:
+        """An oxide of nitrogen, sulfur or phosphorus is often drawn with an arrow, or without its charges."""
         self.mol.UpdatePropertyCache(strict=False)
-        for nitrogen, oxygen in self.mol.GetSubstructMatches(_BARE_N_OXIDE):
-            if oxygen not in self.hydrogens and not self.mol.GetAtomWithIdx(nitrogen).GetFormalCharge():
-                self.mol.GetAtomWithIdx(nitrogen).SetFormalCharge(1)
+        for centre, oxygen in self.mol.GetSubstructMatches(_DATIVE_OXIDE):
+            atom = self.mol.GetAtomWithIdx(centre)
+            if oxygen in self.hydrogens or centre in self.hydrogens or atom.GetFormalCharge():
+                continue
+            if atom.GetSymbol() == "N":
+                atom.SetFormalCharge(1)
                 self.mol.GetAtomWithIdx(oxygen).SetFormalCharge(-1)
+            else:
+                self.mol.GetBondBetweenAtoms(centre, oxygen).SetBondType(Chem.BondType.DOUBLE)
 
 
 def _side(towards: complex) -> Side:

@@ -23,8 +23,8 @@ class Furniture:
     phrases: list[Rect]
     """Short runs of text that stand alone: captions, table cells, counter-ions."""
     lines: list[Rect]
-    obstacles: list[Rect]
-    """All lines and text, prose included."""
+    texts: list[Rect]
+    """All runs of text, prose included."""
 
     def rules_across(self, box: Rect) -> list[Rect]:
         """The level lines that span a box, above or below it."""
@@ -33,11 +33,8 @@ class Furniture:
     def lies_between(self, one: complex, other: complex, ignored: Rect) -> bool:
         """Whether a line or any text but `ignored` is in the way from one point to another."""
         start, end = (int(one.real), int(one.imag)), (int(other.real), int(other.imag))
-        return any(
-            cv2.clipLine((rect.x0, rect.y0, rect.width, rect.height), start, end)[0]
-            for rect in self.obstacles
-            if rect in self.lines or not (rect & ignored).area
-        )
+        obstacles = self.lines + [text for text in self.texts if not (text & ignored).area]
+        return any(cv2.clipLine((rect.x0, rect.y0, rect.width, rect.height), start, end)[0] for rect in obstacles)
 
 
 def find_furniture(ink: Ink, unit: float) -> Furniture:
@@ -60,7 +57,7 @@ def find_furniture(ink: Ink, unit: float) -> Furniture:
 
     prose = [run.grown(_LEADING * unit) for run in runs if run.width > _PROSE * unit]
     phrases = [run for run in runs if run.height < _TALLEST_TEXT * unit and not any((run & p).area for p in prose)]
-    return Furniture(*([rect.scaled(step) for rect in rects] for rects in (phrases, lines, lines + runs)))
+    return Furniture(*([rect.scaled(step) for rect in rects] for rects in (phrases, lines, runs)))
 
 
 def _opened(mask: Ink, size: tuple[float, float]) -> Ink:

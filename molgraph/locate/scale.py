@@ -13,6 +13,7 @@ BEST_UNIT = 16
 _GOOD_UNITS = (10, 24)
 _LARGEST_FACTOR = 3
 _ROUNDS = 3
+_SEEN = 0.9
 
 
 def measure_units(inks: Sequence[Ink], locate: Locate) -> list[float]:
@@ -27,6 +28,8 @@ def measure_units(inks: Sequence[Ink], locate: Locate) -> list[float]:
         for (index, factor), maps in zip(trials.items(), found, strict=True):
             seen = float(np.exp(np.average(maps.log_unit, weights=maps.inside**4 + 1e-12)))
             units[index] = seen / factor
-            if not _GOOD_UNITS[0] < seen < _GOOD_UNITS[1]:
+            if maps.inside.max() < _SEEN:  # A drawing of few atoms fills the image, and is too large to be known.
+                factors[index] = factor / 2
+            elif not _GOOD_UNITS[0] < seen < _GOOD_UNITS[1]:
                 factors[index] = min(BEST_UNIT / units[index], _LARGEST_FACTOR)
     return units

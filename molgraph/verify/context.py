@@ -1,6 +1,5 @@
 """What the rest of the page says about its drawings: their salts, notes on their stereo, and their table."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,15 +10,10 @@ from molgraph.locate.furniture import find_furniture
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
 from molgraph.recognise.notes import Note
-from molgraph.verify import plausible, salts, tables
+from molgraph.verify import captions, plausible, salts, tables
 from molgraph.verify.compound import Compound
 from molgraph.verify.ink import footprint
 from molgraph.verify.part import Part
-
-_STEREO_NOTE = re.compile(
-    r"\(\+.{0,3}\)|\+.?-|\*[RS]|[RS]\*|\b(RS|SR|or\d)\b|(?i:^\(?(rac|rel|cis|trans)|racem|mixt|isomer|enanti|unkn)"
-)
-_STEREO_REACH = 3.0
 
 
 class Context:
@@ -52,12 +46,7 @@ class Context:
                     compound.flags.add(Flag.FRAGMENT)
                 if plausible.needs_no_chemist(compound.parts[0].drawing):
                     compound.flags.add(Flag.IMPLAUSIBLE)
-        for note in notes:
-            if _STEREO_NOTE.search(note.label.text):
-                distances = [min(part.distance(note.box) for part in compound.parts) for compound in compounds]
-                for compound, distance in zip(compounds, distances, strict=True):
-                    if self.single or distance <= min(_STEREO_REACH, 1.5 * min(distances)):
-                        compound.flags.add(Flag.STEREO_NOTE)
+        captions.check(compounds, notes, self.furniture, self.single)
         return compounds
 
     def _ions_that_make_up(self, phrase: Rect) -> list[Note]:

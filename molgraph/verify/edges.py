@@ -10,7 +10,7 @@ _TOUCHING = 0.02
 _NEAR = 0.6
 _TRIMMED = 0.35
 _SHORT_BOND = 0.8
-_WANT_HYDROGEN = {"C": 4, "N": 3, "O": 2, "S": 2}
+_VALENCES = {"C": 4, "N": 3, "O": 2, "S": 2}
 
 
 class Bounds(NamedTuple):
@@ -50,7 +50,11 @@ def _looks_cut(site: Site, drawing: Drawing) -> bool:
     """A stump of a bond, or an end atom that has lost the rest of its label."""
     if len(drawing.neighbours[site]) != 1:
         return False
-    bond = drawing.neighbours[site][0][0]
     if site.mark == Mark.VERTEX:
-        return bond.length < _SHORT_BOND * drawing.bond_length
-    return bond.kind.order < _WANT_HYDROGEN.get(site.text, 0)
+        return drawing.neighbours[site][0][0].length < _SHORT_BOND * drawing.bond_length
+    return [other for other in drawing.sites if _lacks_hydrogen(other, drawing)] == [site]
+
+
+def _lacks_hydrogen(site: Site, drawing: Drawing) -> bool:
+    orders = sum(bond.kind.order for bond, _, _ in drawing.neighbours[site])
+    return orders < _VALENCES.get(site.text, 0)

@@ -1,6 +1,6 @@
 """Checks a graph against the ink: what the graph does not explain is a flag, however sure the reader is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -15,10 +15,12 @@ INKED = 80
 """The strength from which a pixel counts as ink."""
 
 # Lengths are in units.
+_CRACK = 0.06
 _SPECK = 0.2
 _PUNCTUATION = 0.27
 _TOUCHING = 0.06
-_BESIDE = 0.5
+_CLOSE = 0.2
+_BESIDE = 0.55
 _LONG_LINE = 2.2
 _REACH = 2.0
 _HALF_WIDTHS = {Edge.SINGLE: 0.14, Edge.DOUBLE: 0.36, Edge.TRIPLE: 0.36, Edge.AROMATIC: 0.55}
@@ -31,7 +33,9 @@ class Audit:
     box: Rect
     """Tight around the ink that the drawing explains."""
     strays: tuple[Rect, ...]
-    """The pieces of ink, on the drawing or beside it, that nothing explains."""
+    """Unexplained ink on the drawing, or where its next atom would be."""
+    marginalia: tuple[Rect, ...]
+    """Other unexplained ink beside it, which may prove to be a caption."""
 
 
 def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
@@ -44,9 +48,17 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
     neighbours = [other for other in explained if not window.distances(other.points).min()]
     if neighbours:
         left &= ~footprint(neighbours, window)
-    return Audit(
-        box.moved(window.corner), tuple(rect.moved(window.corner) for rect in _strays(left, own, drawing.unit))
-    )
+    box = box.moved(window.corner)
+
+    strays, marginalia = [], []
+    for piece, gap in _pieces(left, own, drawing.unit):
+        piece = piece.moved(window.corner)
+        extent = max(piece.width, piece.height) / drawing.unit
+        if gap <= max(_TOUCHING, 1.5 / drawing.unit):
+            strays.append(piece)
+        elif gap < _BESIDE and extent > _PUNCTUATION and not _is_passing_line(piece, drawing):
+            (strays if gap < _CLOSE or _continues(drawing, piece) else marginalia).append(piece)
+    return Audit(box, tuple(strays), tuple(marginalia))
 
 
 def touch(one: Drawing, other: Drawing, page: Ink) -> bool:
@@ -79,19 +91,33 @@ def footprint(drawings: Sequence[Drawing], window: Rect) -> Ink:
     return mask
 
 
-def _strays(left: Ink, own: Ink, unit: float) -> list[Rect]:
+def _pieces(left: Ink, own: Ink, unit: float) -> Iterator[tuple[Rect, float]]:
+    """Each piece of unexplained ink that is more than a speck, and its distance in units from the explained."""
     if not left.any():
-        return []
-    count, pieces, stats, _ = cv2.connectedComponentsWithStats(left)
+        return
+    mended = cv2.morphologyEx(left, cv2.MORPH_CLOSE, np.ones((round(_CRACK * unit) | 1,) * 2, np.uint8))
+    count, pieces, stats, _ = cv2.connectedComponentsWithStats(mended)
     sizable = [piece for piece in range(1, count) if stats[piece, 2:4].max() > _SPECK * unit]
-    if not sizable:
-        return []
-    distance = cv2.distanceTransform(1 - own, cv2.DIST_L2, 3) / unit
-    strays = []
+    distance = cv2.distanceTransform(1 - own, cv2.DIST_L2, 3) if sizable else left
     for piece in sizable:
         rect = Rect.sized(*stats[piece, :4])
-        gap = distance[rect.slices][pieces[rect.slices] == piece].min()
-        extent = max(rect.width, rect.height) / unit
-        if gap <= max(_TOUCHING, 1.5 / unit) or (gap < _BESIDE and _PUNCTUATION < extent < _LONG_LINE):
-            strays.append(rect)
-    return strays
+        yield rect, float(distance[rect.slices][pieces[rect.slices] == piece].min()) / unit
+
+
+def _is_passing_line(piece: Rect, drawing: Drawing) -> bool:
+    """A rule, a frame or an arrow, unless it is slanted like a long bond."""
+    shorter, longer = sorted((piece.width / drawing.unit, piece.height / drawing.unit))
+    return longer > _LONG_LINE and (shorter < 0.6 or not piece.distances(drawing.points).min())
+
+
+def _continues(drawing: Drawing, piece: Rect) -> bool:
+    """Whether a piece stands at the free end of a bond, or in line with a label."""
+    for site, links in drawing.neighbours.items():
+        if site.mark and len(links) == 1:
+            way = links[0][1].at - links[0][2].at
+            if piece.distances(np.array([site.at + way / abs(way) * 0.4 * drawing.unit]))[0] < 0.25 * drawing.unit:
+                return True
+        offsets = [(piece.centre - character.at) / drawing.unit for character in site.characters]
+        if any(abs(offset.real) < 0.75 and abs(offset.imag) < 0.4 for offset in offsets):
+            return True
+    return False

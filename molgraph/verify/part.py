@@ -30,6 +30,7 @@ class Part:
     flags: frozenset[Flag]
     confidence: float
     strays: tuple[Rect, ...] = ()
+    marginalia: tuple[Rect, ...] = ()
     ions: tuple[Drawing, ...] = ()
     """The counter-ion labels that the same view showed, whoever they belong to."""
     votes: tuple[Vote, ...] = ()
@@ -52,6 +53,8 @@ def examine(
     """The parts that a region owns, in clusters. Several make a cluster, and are flagged, if they may be one."""
     ions = tuple(d for d in drawings if not d.bonds and parse_ion(glyphs_of(d.sites[0]), abbreviations))
     bonded = [drawing for drawing in drawings if drawing.bonds]
+    if len(bonded) > 1:  # What is not taken for a drawing is left as unexplained ink.
+        bonded = [drawing for drawing in bonded if not plausible.is_scrap(drawing)] or bonded
     owned = [drawing for drawing in bonded if region.owns(drawing.points)]
     parts = []
     for drawing in owned:
@@ -64,7 +67,7 @@ def examine(
             Flag.FRAGMENT: plausible.is_one_line(drawing) and bool(drawing.bare_ends),
         }
         flags |= {flag for flag, holds in doubts.items() if holds}
-        parts.append(Part(drawing, found.box, mol, flags, drawing.confidence, found.strays, ions))
+        parts.append(Part(drawing, found.box, mol, flags, drawing.confidence, found.strays, found.marginalia, ions))
     clusters = connected(parts, [pair for pair in combinations(parts, 2) if _may_be_one(*pair, page)])
     return [[part.flagged(Flag.DISCONNECTED) for part in cluster] if cluster[1:] else cluster for cluster in clusters]
 

@@ -39,6 +39,14 @@ def is_one_line(drawing: Drawing) -> bool:
     return bool(np.ptp([end.at.imag for bond in drawing.bonds for end in (bond.begin, bond.end)]) < 0.4 * drawing.unit)
 
 
+def is_scrap(drawing: Drawing) -> bool:
+    """A lone stroke, or a caption whose hyphen was taken for a bond."""
+    if is_bare(drawing):
+        return len(drawing.bonds) == 1
+    is_hyphenated = all(bond.kind == Edge.SINGLE and bond.length < 1.15 * drawing.unit for bond in drawing.bonds)
+    return is_hyphenated and is_one_line(drawing) and not drawing.bare_ends
+
+
 def needs_no_chemist(drawing: Drawing) -> bool:
     """Whether a page that is not about chemistry could well hold such a shape."""
     return is_bare(drawing) or is_one_line(drawing)

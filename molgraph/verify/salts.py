@@ -21,7 +21,7 @@ DOUBTFUL_REACH = 5.0
 _REACH = 3.5
 _BY_AN_ARROW = 2.0
 _CLEARLY_NEARER = 1.3
-_SALT_LIKE = re.compile(r"HC[lI1]|HBr|TFA|H2O|CO2H|COOH|SO[34]|PO4|[Ss]alt|^\d?[A-Z][a-z]\d?\+$|^\d?(Cl|Br|X)-$")
+_SALT_LIKE = re.compile(r"(?<!C)HC[lI1]|HBr|TFA|H2O|CO2H|COOH|SO[34]|PO4|[Ss]alt|^\d?[A-Z][a-z]\d?\+$|^\d?(Cl|Br|X)-$")
 _AMOUNT = re.compile(r"\*?[\dxn]{1,3}")
 _MAY_FORM_SALT = Chem.MolFromSmarts("[#7,!+0]")
 

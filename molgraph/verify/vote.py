@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
 
+from rdkit import Chem
+
 from molgraph.chem.identity import smiles_of
 from molgraph.flags import Flag
 from molgraph.structure import Vote
@@ -13,18 +15,15 @@ from molgraph.verify.part import Part
 
 SURE = 0.9
 _TRUSTED = 0.5
-_FAULTS = {
+_MISREAD = {
     Flag.INVALID_VALENCE,
     Flag.DISCONNECTED,
     Flag.HYDROGEN_COUNT,
     Flag.UNKNOWN_LABEL,
-    Flag.AMBIGUOUS_LABEL,
     Flag.IMPLAUSIBLE,
-    Flag.UNCLEAR_STEREO,
-    Flag.UNEXPLAINED_INK,
-    Flag.CUT_OFF,
 }
 """Flags that suggest a misreading, which another look may put right."""
+_FAULTS = _MISREAD | {Flag.AMBIGUOUS_LABEL, Flag.UNCLEAR_STEREO, Flag.UNEXPLAINED_INK, Flag.CUT_OFF}
 _KINDS = {Flag.MARKUSH, Flag.FRAGMENT, Flag.POLYMER}
 
 
@@ -51,11 +50,17 @@ class Reading:
     def connectivity(self) -> str:
         return ".".join(sorted(smiles_of(part.mol, stereo=False) if part.mol else "?" for part in self.parts))
 
+    @cached_property
+    def is_charged(self) -> bool:
+        """Whether there is a charge with no counter-ion in sight."""
+        charge = sum(Chem.GetFormalCharge(part.mol) for part in self.parts if part.mol)
+        return bool(charge) and not any(part.ions for part in self.parts)
+
     @property
     def weight(self) -> float:
         if not self.is_valid:
             return 1e-9 * len(self.parts)
-        return (0.1 + self.confidence) * 0.2 ** len(self.flags & (_FAULTS | _KINDS))
+        return (0.1 + self.confidence) * 0.2 ** (len(self.flags & (_FAULTS | _KINDS)) + self.is_charged)
 
     @property
     def vote(self) -> Vote:
@@ -66,9 +71,10 @@ class Reading:
 def is_settled(readings: Sequence[Reading]) -> bool:
     """Whether another voter could change little: the last reading is sure, and is clean or repeats an earlier one."""
     *earlier, last = readings
-    if not last.is_valid or last.confidence < SURE:
+    if not last.is_valid or last.confidence < SURE or last.flags & _MISREAD:
         return False
-    return not last.flags & _FAULTS or any(other.connectivity == last.connectivity for other in earlier)
+    is_clean = not last.flags & _FAULTS and not last.is_charged
+    return is_clean or any(other.connectivity == last.connectivity for other in earlier)
 
 
 def elect(readings: Sequence[Reading]) -> list[Part]:

@@ -1,0 +1,71 @@
+"""Decides whether the text beside a drawing changes what it means."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from rdkit import Chem
+from rdkit.Chem import rdCIPLabeler
+
+from molgraph.chem import layout
+from molgraph.flags import Flag
+from molgraph.locate.furniture import Furniture
+from molgraph.locate.rect import Rect
+from molgraph.recognise.notes import Note
+from molgraph.verify.compound import Compound
+from molgraph.verify.part import Part
+
+_QUALIFIER = re.compile(
+    r"\(\+.{0,3}\)|\+.?-|\*[RS]|[RS]\*|\b(RS|SR|or\d)\b|(?i:^\(?(rac|rel|cis|trans)|racem|mixt|isomer|enanti|unkn)"
+)
+_DESCRIPTORS = re.compile(r"(\([RSEZ]\))+")
+_CAPTION = re.compile(r"[A-EGJ-M]?-?\d+[a-z]?|[(\[].+[)\]]|[IV]{2,4}[a-z]?|abs|.*[a-z]{4}.*")
+
+# Lengths are in units.
+_QUALIFIER_REACH = 3.0
+_DESCRIPTOR_REACH = 1.2
+_LONG_TEXT = 2.5
+
+
+def check(compounds: Sequence[Compound], notes: Sequence[Note], furniture: Furniture, single: bool) -> None:
+    """Flags the compounds whose stereo a note qualifies, and those beside ink that is no mere caption."""
+    parts = {part: compound for compound in compounds for part in compound.parts}
+    for note in notes:
+        distances = {part: part.distance(note.box) for part in parts}
+        nearest = min(parts, key=distances.__getitem__)
+        if _QUALIFIER.search(note.label.text):
+            reach = np.inf if single else min(_QUALIFIER_REACH, 1.5 * distances[nearest])
+            doubted = [part for part in parts if distances[part] <= reach]
+        elif _DESCRIPTORS.fullmatch(note.label.text) and distances[nearest] < _DESCRIPTOR_REACH:
+            doubted = [] if _agrees(note, nearest) else [nearest]
+        else:
+            continue
+        for part in doubted:
+            parts[part].flags.add(Flag.STEREO_NOTE)
+
+    captions = [note.box for note in notes if _CAPTION.fullmatch(note.label.text)]
+    for part, compound in parts.items():
+        unit = part.drawing.unit
+        prose = [text for text in furniture.texts if text.width > _LONG_TEXT * unit and text.height < 1.5 * unit]
+        harmless = [*captions, *prose, *(piece.box for piece in compound.ions)]
+        if not all(_lies_in(piece, harmless) for piece in part.marginalia):
+            compound.flags.add(Flag.UNEXPLAINED_INK)
+
+
+def _lies_in(piece: Rect, boxes: Sequence[Rect]) -> bool:
+    return any((piece & box).area > 0.6 * piece.area for box in boxes)
+
+
+def _agrees(note: Note, part: Part) -> bool:
+    """Whether printed descriptors such as (R) are those of the nearest stereocentres or double bonds."""
+    if not part.mol:
+        return False
+    mol = Chem.Mol(part.mol)
+    rdCIPLabeler.AssignCIPLabels(mol)
+    at = layout.points(mol)
+    places = [(atom, at[atom.GetIdx()]) for atom in mol.GetAtoms()]
+    places += [(bond, (at[bond.GetBeginAtomIdx()] + at[bond.GetEndAtomIdx()]) / 2) for bond in mol.GetBonds()]
+    places.sort(key=lambda pair: abs(pair[1] - note.box.centre))
+    printed = re.findall("[RSEZ]", note.label.text)
+    found = [element.GetProp("_CIPCode") for element, _ in places if element.HasProp("_CIPCode")]
+    return sorted(found[: len(printed)]) == sorted(printed)
