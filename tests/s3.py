@@ -43,7 +43,7 @@ class S3Server:
         )
 
     def start(self):
-        """Start, or start again on the same port with the same data. Returns once a write succeeds."""
+        """Start, or restart on the same port and data. It then reads at once, but a write can wait 15 s."""
         identity = {"name": "test", "credentials": [{"accessKey": KEY, "secretKey": SECRET}], "actions": ["Admin"]}
         (self._folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
         options = {
@@ -63,7 +63,7 @@ class S3Server:
         command = [self._weed, "server", *(f"-{name}={value}" for name, value in options.items())]
         with (self._folder / "weed.log").open("ab") as log:
             self._process = subprocess.Popen(command, cwd=self._folder, stdout=log, stderr=log)
-        self._wait_until_writable()
+        self._wait_until_ready()
 
     def kill(self):
         self._process.kill()
@@ -73,13 +73,15 @@ class S3Server:
         """The URL of an empty place for one test."""
         return f"s3://tests/{uuid.uuid4().hex}"
 
-    def _wait_until_writable(self):
+    def _wait_until_ready(self):
         deadline = time.monotonic() + 180
         while True:
             try:
                 if not self.fs.exists("tests"):
                     self.fs.mkdir("tests")
-                self.fs.pipe("tests/ready", bytes(4096))
+                if not self.fs.exists("tests/ready"):
+                    self.fs.pipe("tests/ready", bytes(4096))
+                self.fs.cat("tests/ready")
                 return
             except Exception as error:  # botocore has many ways to say "not yet"
                 if self._process.poll() is not None or time.monotonic() > deadline:

@@ -33,6 +33,7 @@ def read_front_page(text_lines: Iterable[Line]) -> Publication:
     # Cited and related patents all stand in the body. A page without codes can only have a running head.
     body = next((line.y for line in lines if _code(line) in _BODY_CODES), _RUNNING_HEAD)
     head = [line.text for line in lines if line.y < min(body, _MASTHEAD)]
+    # Old US patents have no codes, and put their date under the running head.
     head += [line.text for line in lines if line.y < _MASTHEAD and line.text.startswith("Patented ")]
     found = _own_number(head)
     if not found.number:
@@ -47,6 +48,7 @@ def _code(line: Line) -> str | None:
 
 
 def _may_be_date(text: str) -> bool:
+    """Eight digits in a row are part of a number here."""
     return not re.search(r"\d{8}", text)
 
 

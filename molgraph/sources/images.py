@@ -12,7 +12,7 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from molgraph.pixels import Pixels
 from molgraph.sources import limits
@@ -30,19 +30,7 @@ class ImageFile:
     def __init__(self, data: bytes) -> None:
         with _decoding(DocumentError):
             self._image = Image.open(io.BytesIO(data), formats=_FORMATS)
-            self.page_count = self._count_frames() if self._image.format == "TIFF" else 1
-
-    def _count_frames(self) -> int:
-        # Pillow only warns when the chain of pages breaks off.
-        warnings.filterwarnings("error", message="(Possibly c|C)orrupt EXIF|Truncated File Read")
-        count = 1
-        while True:
-            try:
-                self._image.seek(count)
-            except EOFError:
-                return count
-            count += 1
-            limits.check_pages(count)
+            self.page_count = _count_frames(data) if self._image.format == "TIFF" else 1
 
     def pixels(self, index: int) -> Pixels:
         with _decoding(PageError):
@@ -94,6 +82,15 @@ def _has_colour(rgb: Pixels) -> bool:
         if max(cv2.norm(green, other, cv2.NORM_INF) for other in (red, blue)) > 8:
             return True
     return False
+
+
+def _count_frames(tiff: bytes) -> int:
+    with warnings.catch_warnings():
+        # Pillow only warns when the chain of pages breaks off.
+        warnings.filterwarnings("error", message="Corrupt EXIF|Truncated File Read")
+        for count, _ in enumerate(ImageSequence.Iterator(Image.open(io.BytesIO(tiff))), 1):
+            limits.check_pages(count)
+    return count
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from molgraph.sources.errors import DocumentError, PageError
 
 PIXELS = 160_000_000  # A4 at 1,200 dpi is 139 million
+RENDERED_PIXELS = 36_000_000  # A2 at 300 dpi; a larger sheet is rendered more coarsely, down to 72 dpi
 PAGES = 50_000
 FILE_BYTES = 2**30
 INDEX_BYTES = 2**28  # a ZIP lists a million members in about 100 MB

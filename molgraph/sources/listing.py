@@ -94,14 +94,20 @@ def _manifest(manifest: Source) -> Iterator[Source]:
     rows = _rows(manifest)
     with ThreadPoolExecutor(16) as pool:
         while batch := list(islice(rows, _BATCH)):
-            found = (pool.map if storage.is_remote(batch[0][0]) else map)(_locate, batch)
-            for (_, metadata), entries in zip(batch, found, strict=True):
+            needs_requests = storage.is_remote(batch[0][0]) and not _described(batch[0])
+            for (_, metadata), entries in zip(batch, (pool.map if needs_requests else map)(_find, batch), strict=True):
                 for source in _documents(entries):
-                    yield replace(source, metadata=metadata) if metadata else source
+                    yield source if source.metadata == metadata else replace(source, metadata=metadata)
 
 
-def _locate(row: manifests.Row) -> list[Entry]:
+def _find(row: manifests.Row) -> list[Entry]:
+    path, _ = row
+    return _described(row) or storage.find(path) or [storage.unreadable(path, "no such file or folder")]
+
+
+def _described(row: manifests.Row) -> list[Entry]:
+    """The object, if its row gives all that a request to S3 would."""
     path, metadata = row
-    if storage.is_remote(path) and "etag" in metadata and metadata.get("size", "").isdecimal():  # spares a request
-        return [Source(path, int(metadata["size"]), metadata["etag"].strip('"'), path=path)]
-    return storage.find(path) or [storage.unreadable(path, "no such file or folder")]
+    if storage.is_remote(path) and "etag" in metadata and metadata.get("size", "").isdecimal():
+        return [Source(path, int(metadata["size"]), metadata["etag"].strip('"'), metadata, path)]
+    return []

@@ -18,12 +18,11 @@ from molgraph.sources.publication import Publication, Witness, parse_name, parse
 from molgraph.sources.scans import decode_scan, samples
 from molgraph.sources.survey import Survey
 
-_RENDER_PIXELS = 36_000_000  # A2 at 300 dpi; a larger sheet is rendered more coarsely, down to 72 dpi
 _HAIRLINE = 1.5  # pixels
 
 # MuPDF draws what it can of a damaged page, and only warns. These warnings mean that something was left out.
 _LOSS = re.compile(
-    r"^.*(truncated|premature end|read error|zlib error|not a stream|cannot load|cannot find (xobject|page)"
+    r"^.*(truncated|premature end|read error|zlib error|not a stream|cannot (load|find) (x?object|page|image)"
     r"|page may not be correct|non-page object|corrupt jpeg|jbig2dec error).*$",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -35,13 +34,15 @@ class PdfFile:
             try:
                 self._pdf = pymupdf.open(stream=data, filetype="pdf")
             except pymupdf.FileDataError as error:
-                raise NotADocument(str(error.__cause__ or error)) from error
+                raise NotADocument("not a PDF") from error
             if not self._pdf.is_pdf:
-                raise NotADocument("it is in another format")
+                raise NotADocument("not a PDF")
             if self._pdf.needs_pass:
                 raise DocumentError("the PDF is encrypted and needs a password")
             if data.rfind(b"%%EOF") < data.rfind(b" obj"):
                 raise DocumentError("the PDF is truncated")
+            if self._pdf.is_repaired and data.count(b"%PDF-") > 1:  # the repair keeps only the last
+                raise DocumentError("the file holds several PDFs: they were joined, or it is a misnamed archive")
             self.page_count: int = self._pdf.page_count
         if not self.page_count:
             raise DocumentError("the PDF is damaged or empty: it has no pages")
@@ -53,9 +54,11 @@ class PdfFile:
             for image in survey.images:
                 limits.check_pixels(image.w(), image.h())
             pixels = decode_scan(survey) if survey.is_scan else _render(drawing, survey.may_have_colour)
-            if sum(image.w() * image.h() for image in survey.images) > 2**20:
-                pymupdf.TOOLS.store_shrink(100)  # MuPDF would keep 256 MB of pictures that nobody asks for twice
-            if loss := _LOSS.search(pymupdf.TOOLS.mupdf_warnings()):
+            loss = _LOSS.search(pymupdf.TOOLS.mupdf_warnings())
+            # MuPDF would cache 256 MB of scans that nobody asks for twice, and not warn again of a damaged one.
+            if loss or sum(image.w() * image.h() for image in survey.images) > 2**20:
+                pymupdf.TOOLS.store_shrink(100)
+            if loss:
                 raise PageError(f"the page is damaged: {loss[0]}")
             return pixels
 
@@ -99,11 +102,11 @@ def _mupdf(fault: type[DocumentError | PageError]) -> Iterator[None]:
 
 def _render(drawing: pymupdf.DisplayList, in_colour: bool) -> Pixels:
     sheet = drawing.rect
-    scale = min(DPI / 72, math.sqrt(_RENDER_PIXELS / max(1, sheet.get_area())))
+    scale = min(DPI / 72, math.sqrt(limits.RENDERED_PIXELS / max(1, sheet.get_area())))
     if scale < 1:
         raise PageError(
             f"a sheet of {sheet.width:,.0f} x {sheet.height:,.0f} points is beyond "
-            f"the limit of {_RENDER_PIXELS:,} pixels a rendered page"
+            f"the limit of {limits.RENDERED_PIXELS:,} pixels a rendered page"
         )
     colours = pymupdf.csRGB if in_colour else pymupdf.csGRAY
     pixmap = drawing.get_pixmap(pymupdf.Matrix(scale, scale), colours, alpha=False)

@@ -1,5 +1,8 @@
 """Stored files, on disk or in S3. A path is absolute and local, or an `s3://` URL."""
 
+# Paths are strings here: they may be URLs, and a listing makes a million of them.
+# ruff: noqa: PTH100, PTH111, PTH116, PTH118, PTH123, PTH207, PTH208
+
 import errno
 import glob
 import os
@@ -33,7 +36,7 @@ def absolute(name: str, base: str = "") -> str:
         return name.rstrip("/")
     if is_remote(base):
         return f"{base}/{name.removeprefix('./')}".rstrip("/")
-    return os.path.abspath(os.path.join(base, os.path.expanduser(name)))  # noqa: PTH100, PTH111, PTH118 (5x faster)
+    return os.path.abspath(os.path.join(base, os.path.expanduser(name)))
 
 
 def is_remote(path: str) -> bool:
@@ -54,9 +57,8 @@ def look_up(path: str) -> Entry | None:
     try:
         if is_remote(path):
             with _s3() as s3:
-                info = s3.info(path)
-            return path if info["type"] == "directory" else _object(info)
-        status = os.stat(path)  # noqa: PTH116
+                return _s3_entry(s3.info(path))
+        status = os.stat(path)
     except OSError as error:
         if isinstance(error, FileNotFoundError | NotADirectoryError) or error.errno == errno.ENAMETOOLONG:
             return None
@@ -78,17 +80,16 @@ def _matches(pattern: str) -> list[Entry]:
     if not is_remote(pattern):
         # Leading folders that exist are meant as they are, brackets and all.
         root = next(folder for folder in Path(pattern).parents if folder.is_dir())
-        names = glob.glob(str(Path(pattern).relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
+        names = glob.glob(str(Path(pattern).relative_to(root)), root_dir=root, recursive=True)
         return [_entry(str(root / name)) for name in sorted(names)]
     with _s3() as s3:
-        found = s3.glob(pattern, detail=True)
-    return [f"s3://{key}" if info["type"] == "directory" else _object(info) for key, info in sorted(found.items())]
+        return [_s3_entry(info) for _, info in sorted(s3.glob(pattern, detail=True).items())]
 
 
 def walk(folder: str, ancestors: frozenset[str] = frozenset()) -> Iterator[Folder]:
     """A folder and all those under it, in order of name. Links are followed, but not in circles."""
     if is_remote(folder):
-        entries = _objects(folder)
+        entries = list(_objects(folder))
     elif (real := os.path.realpath(folder)) in ancestors:
         return
     else:
@@ -107,7 +108,7 @@ def read(path: str, start: int, length: int) -> bytes:
         if is_remote(path):
             with _s3() as s3:
                 return s3.cat_file(path, start=start, end=start + length)
-        with open(path, "rb") as file:  # noqa: PTH123
+        with open(path, "rb") as file:
             file.seek(start)
             return file.read(length)
     except FileNotFoundError:
@@ -126,7 +127,7 @@ def unreadable(path: str, cause: str) -> Source:
 
 def _entries(folder: str) -> list[Entry]:
     try:
-        names = sorted(os.listdir(folder))  # noqa: PTH208
+        names = sorted(os.listdir(folder))
     except PermissionError:
         return [unreadable(folder, "permission to list the folder is denied")]
     return [_entry(f"{folder.rstrip('/')}/{name}") for name in names]
@@ -141,17 +142,31 @@ def _entry(path: str) -> Entry:
         return unreadable(path, f"the file cannot be reached: {error.strerror}")
 
 
-def _objects(folder: str) -> list[Entry]:
-    with _s3() as s3:
-        listed = sorted(s3.ls(folder, detail=True), key=lambda info: info["name"])
-    # Consoles mark a folder with an empty object of the folder's own name.
-    inside = (info for info in listed if f"s3://{info['name']}".rstrip("/") != folder)
-    return [f"s3://{info['name']}" if info["type"] == "directory" else _object(info) for info in inside]
+def _objects(folder: str) -> Iterator[Entry]:
+    """A page of the listing at a time, since s3fs's `ls` would hold a dictionary for each of a million keys."""
+    bucket, _, prefix = f"{folder}/".removeprefix("s3://").partition("/")
+    query = {"Bucket": bucket, "Prefix": prefix, "Delimiter": "/"}
+    while True:
+        with _s3() as s3:
+            page = s3.call_s3("list_objects_v2", **query)
+        for item in page.get("Contents", []):
+            if item["Key"] != prefix:  # consoles mark a folder with an empty object of its own name
+                yield _object(f"{bucket}/{item['Key']}", item["Size"], item["ETag"])
+        yield from (f"s3://{bucket}/{item['Prefix'][:-1]}" for item in page.get("CommonPrefixes", []))
+        if not page.get("IsTruncated"):
+            return
+        query["ContinuationToken"] = page["NextContinuationToken"]
 
 
-def _object(info: dict[str, Any]) -> Source:
-    url = f"s3://{info['name']}"
-    return Source(url, info["size"], info["ETag"].strip('"'), path=url)
+def _s3_entry(info: dict[str, Any]) -> Entry:
+    if info["type"] == "directory":
+        return f"s3://{info['name'].rstrip('/')}"
+    return _object(info["name"], info["size"], info["ETag"])
+
+
+def _object(key: str, size: int, etag: str) -> Source:
+    url = f"s3://{key}"
+    return Source(url, size, etag.strip('"'), path=url)
 
 
 @contextmanager

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from molgraph.sources import DocumentError, load_image
-from tests.sources.samples import drawing, encode, opened, tiff
+from tests.sources.samples import drawing, encode, opened, outcomes, tiff, write
 
 CLEAN = drawing()
 GREY = Image.fromarray(CLEAN)
@@ -87,9 +87,11 @@ def test_the_pages_of_a_tiff_open_in_any_order(tmp_path):
     assert [document.page(number).pixels.shape[1] for number in (3, 1, 2, 2)] == [120, 100, 110, 110]
 
 
-def test_a_tiff_that_lost_its_last_pages_is_not_whole(tmp_path):
-    with pytest.raises(DocumentError, match="truncated"):
-        opened(tmp_path, tiff(100, 110, 120)[: len(tiff(100, 110))], "a.tif")
+def test_a_tiff_cut_anywhere_does_not_pass_for_a_shorter_one(tmp_path):
+    whole = tiff(100, 110, 120)
+    for length in range(len(whole)):
+        found = outcomes(write(tmp_path, {"a.tif": whole[:length]}))["a.tif"]
+        assert found == [100, 110, 120] or "truncated" in found or "empty" in found, length
 
 
 @pytest.mark.parametrize(

@@ -128,6 +128,7 @@ def test_an_owner_password_is_no_obstacle(tmp_path):
         (b"<html><body>404</body></html>", "no PDF"),
         (b"%PDF-1.4\n", "damaged"),
         (pdf_bytes(5)[:-2000], "truncated"),
+        (pdf_bytes(3) + pdf_bytes(2), "several PDFs"),
         (scan().tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="user"), "password"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -148,8 +149,9 @@ def test_a_damaged_page_fails_alone(tmp_path):
     image = whole[1].get_images()[0][0]
     whole.update_stream(image, whole.xref_stream(image)[:1000])
     document = opened(tmp_path, whole.tobytes())
-    with pytest.raises(PageError, match="truncated"):
-        document.page(2)
+    for _ in ("first", "retry"):
+        with pytest.raises(PageError, match="truncated"):
+            document.page(2)
     assert document.page(3).pixels.shape == (400, 600)
     with pytest.raises(PageError, match="no page 4"):
         document.page(4)

@@ -48,6 +48,13 @@ def test_keys_globs_and_missing_inputs(folder):
             list_sources([missing])
 
 
+def test_a_folder_longer_than_one_page_of_a_listing(s3):
+    folder = s3.new_folder()
+    keys = [f"{folder}/{number:04}.pdf" for number in range(1010)]
+    s3.fs.pipe(dict.fromkeys(keys, b""))
+    assert [source.url for source in list_sources([folder])] == keys
+
+
 def test_an_object_has_one_stamp_however_it_is_named_until_it_changes(s3, folder):
     key = f"{folder}/deep/b.tif"
     s3.fs.pipe_file(f"{folder}/list.txt", b"deep/b.tif\n")
