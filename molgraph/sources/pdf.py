@@ -22,8 +22,8 @@ _HAIRLINE = 1.5  # pixels
 
 # MuPDF draws what it can of a damaged page, and only warns. These warnings mean that something was left out.
 _LOSS = re.compile(
-    r"^.*(truncated|premature end|read error|zlib error|not a stream|cannot (load|find) (x?object|page|image)"
-    r"|page may not be correct|non-page object|corrupt jpeg|jbig2dec error).*$",
+    r"^.*(truncated|premature end|read error|zlib error|not a stream|page may not be correct|non-page object"
+    r"|cannot (load|find) (content|x?object|page|image)|corrupt jpeg|jbig2dec error).*$",
     re.IGNORECASE | re.MULTILINE,
 )
 
