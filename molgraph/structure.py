@@ -61,6 +61,9 @@ class Structure:
     label: str | None = field(default=None, repr=False)
     crop_png: bytes = field(default=b"", repr=False)
     """The pixels that were read."""
+    atom_confidence: tuple[float, ...] = field(default=(), repr=False)
+    """For each atom of the molblock, drawn hydrogens included."""
+    bond_confidence: tuple[float, ...] = field(default=(), repr=False)
     readings: tuple[Vote, ...] = field(default=(), repr=False)
 
     @property

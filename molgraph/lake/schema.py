@@ -77,6 +77,8 @@ EVIDENCE = _table(
     _DOCUMENT_ID,
     ("crop_png", pa.binary(), "The pixels that were read, as a PNG file."),
     ("crop_sha256", _TEXT, "The hash of crop_png."),
+    ("atom_confidence", pa.list_(pa.float32()), "How sure the reader is of each atom, in the molblock's order."),
+    ("bond_confidence", pa.list_(pa.float32()), "How sure the reader is of each bond, in the molblock's order."),
     ("readings", pa.list_(_VOTE), "Each voter's SMILES, confidence and flags."),
 )
 PARTITION = _table(
