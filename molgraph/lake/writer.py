@@ -72,13 +72,17 @@ class Writer:
         self._ledger = Ledger(store, journal, run.run_id)
         self._catalog = self._ledger.catalog
         self._checkpoints = Checkpoints(store, self._reader, lambda sha256: not self._needs_reading(sha256))
+        self._listed: set[str] = set()
         self._failure: BaseException | None = None
         self._in_progress: dict[str, list[DocumentRow]] = {}
         """By SHA-256: the document being read, then its duplicates, which are never committed before it."""
 
     def wants(self, source: str, size: int, stamp: str, metadata: Mapping[str, str]) -> bool:
         """Whether the source must be opened."""
+        self._listed.add(source)
         entry = self._catalog.entries.get(source)
+        if entry and entry.sha256 and not stamp:  # Named, but out of reach: that is no reason to give up its rows.
+            return False
         if entry is None or not entry.describes(size, stamp, metadata):
             return True
         return self._needs_reading(entry.sha256) if entry.sha256 else self._is_due(entry)
@@ -91,10 +95,13 @@ class Writer:
         document = replace(document, run_id=self._run.run_id)
         source, sha256 = document.source, document.sha256
         old = self._catalog.entries.get(source)
+        if old and old.sha256 and not sha256 and old.describes(document.size, document.stamp, {}):
+            self.outcomes[document.status] += 1  # It has not changed, so the rows from when it did open still hold.
+            return []
         if old and old.metadata and not document.metadata:  # Named without its manifest this time.
             document = replace(document, metadata=self._ledger.get(source).document.metadata)
         if old and old.sha256 != sha256:
-            self._retire(source, old)
+            self._retire(source)
         if sha256 is None:
             self._ledger.put(Record(document))
             self.outcomes[document.status] += 1
@@ -118,6 +125,14 @@ class Writer:
         """Takes pages that `admit` asked for. The document enters the lake with the last of them."""
         self._checkpoints.add(sha256, contents)
         self._advance(sha256)
+
+    def drop_vanished_members(self) -> None:
+        """Once all that was listed is done: an archive that has changed may have lost members, or its damage."""
+        archives = {source.partition("!/")[0] for source in self._listed if "!/" in source}
+        unlisted = self._catalog.entries.keys() - self._listed if archives else ()
+        for source in sorted(source for source in unlisted if source.partition("!/")[0] in archives):
+            with self.store.explained():
+                self._retire(source)
 
     def commit(self) -> None:
         with self._storing():
@@ -173,9 +188,9 @@ class Writer:
         del self._in_progress[sha256]
         return []
 
-    def _retire(self, source: str, entry: Entry) -> None:
+    def _retire(self, source: str) -> None:
         """The source no longer has these bytes. Their rows go, unless a duplicate is there to inherit them."""
-        sha256 = entry.sha256 or ""
+        sha256 = self._catalog.entries[source].sha256 or ""
         if self._catalog.originals.get(sha256) == source and (heirs := self._catalog.duplicates.get(sha256)):
             self._hand_over(source, self._ledger.get(min(heirs)).document)
         else:

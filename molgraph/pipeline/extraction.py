@@ -63,6 +63,7 @@ def extract(
                 _reporting(progress, writer.store, tracked, on_progress) as report,
             ):
                 _run(chain([first], planned), writer, settings, progress, address, report)
+        writer.drop_vanished_members()
         writer.compact()
         progress.outdated = writer.count_outdated()
         return progress

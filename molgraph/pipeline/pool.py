@@ -64,10 +64,10 @@ class Pool:
         except RayError as error:
             if member not in self.members:
                 return
-            if isinstance(error, RayTaskError) or false_starts == MAX_FALSE_STARTS:
-                raise JobError(
-                    f"Cannot start a {self._name}: {describe(getattr(error, 'cause', None) or error)}"
-                ) from error
+            if isinstance(error, RayTaskError):
+                raise JobError(f"Cannot start a {self._name}: {describe(error.cause)}") from error
+            if false_starts == MAX_FALSE_STARTS:
+                raise JobError(f"Every {self._name} dies as it starts: see Ray's logs on the nodes.") from error
             self._false_starts = false_starts + 1  # Those that a lost node takes with it count as one.
             self.drop(member)
         else:

@@ -56,6 +56,7 @@ def extract(lake, corpus, *, stamp="", metadata=None, model="model", run_id="run
             pages_read.append((document.source, page))
             writer.add(document.sha256, read(text, page))
             writer.commit()
+        writer.drop_vanished_members()
         writer.compact()
     return pages_read
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from molgraph import Lake, MolgraphError
 from molgraph.lake import batches
+from molgraph.lake.records import DocumentRow, Outcome
 from molgraph.lake.store import Store
 from molgraph.lake.writer import Run, open_writer
 from tests.lake.fakes import assert_consistent, extract, opened, read, rows
@@ -46,6 +47,23 @@ def test_a_changed_file_replaces_its_rows_and_spares_its_neighbours(tmp_path):
     assert extract(tmp_path, {"US20163": "N O"}) == [("US20163", 2), ("US20163", 1)]
     assert column(tmp_path, "select smiles from structures") == [(s,) for s in ("C", "CC", "CCCC", "CCCCC", "N", "O")]
     assert_consistent(rows(tmp_path))
+
+
+def test_a_changed_archive_loses_the_rows_of_what_it_no_longer_holds(tmp_path):
+    extract(tmp_path, {"US2016.tar": "", "US2016.tar!/a": "C", "US2016.tar!/b": "N", "EP2020.tar!/c": "O"})
+    extract(tmp_path, {"US2016.tar!/a": "C"})
+    assert column(tmp_path, "select source from documents") == [("EP2020.tar!/c",), ("US2016.tar!/a",)]
+    assert column(tmp_path, "select smiles from structures") == [("C",), ("O",)]
+
+
+def test_a_file_that_is_out_of_reach_keeps_its_rows(tmp_path):
+    extract(tmp_path, {"US2016a": "CCO"})
+    before = rows(tmp_path)
+    with open_writer(Store(tmp_path), Run("run", "new", "abbreviations", reread=True)) as writer:
+        assert not writer.wants("US2016a", 0, "", {})
+        writer.admit(DocumentRow("US2016a", 3, "CCO", status=Outcome.FAILED, error="permission denied"))
+        writer.commit()
+    assert rows(tmp_path) == before
 
 
 def test_a_duplicate_inherits_the_rows_of_a_file_that_changes(tmp_path):

@@ -1,0 +1,65 @@
+"""Imported by every Ray worker of the tests. It swaps the networks for instant ones, and acts out what pages ask for.
+
+A page is a small picture whose width says what it is. Everything else, from the listing to the lake, is real.
+"""
+
+import ctypes
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+import ray
+
+from molgraph.pipeline import model, worker
+from molgraph.structure import Structure
+from tests.pipeline.corpus import Page
+
+
+class Networks:
+    def __init__(self, *_, **__):
+        note("model", gpus=len(ray.get_gpu_ids()))
+
+    def locate(self, inks):
+        widths = [ink.shape[1] for ink in inks]
+        note("locate", gpus=len(ray.get_gpu_ids()))
+        if Page.EXHAUSTS_THE_GPU in widths:
+            raise RuntimeError("CUDA out of memory")
+        if Page.CRASHES_THE_MODEL in widths:
+            crash()
+        time.sleep(0.1 * widths.count(Page.SLOW))
+        return [ink.shape[0] for ink in inks]
+
+
+class Reader:
+    def __init__(self, networks, _):
+        self.networks = networks
+
+    def read_pages(self, pages):
+        widths = [page.shape[1] for page in pages]
+        note("read", pages=[page.shape[0] for page in pages], torch="torch" in sys.modules)
+        if Page.CRASHES in widths:
+            crash()
+        if Page.HANGS in widths:
+            ctypes.PyDLL(None).sleep(3600)  # Holds the GIL, as a stuck C library does.
+        if Page.RAISES in widths:
+            raise ValueError("a bug")
+        heights = self.networks.locate(pages)
+        return [
+            [] if width == Page.EMPTY else [Structure(f"[{height}CH4]", 1.0, ())]
+            for width, height in zip(widths, heights, strict=True)
+        ]
+
+
+def crash():
+    os.kill(os.getpid(), 9)
+
+
+def note(event, **facts):
+    entry = {"event": event, "pid": os.getpid(), "node": ray.get_runtime_context().get_node_id(), **facts}
+    with Path(os.environ["MOLGRAPH_TEST_EVENTS"]).open("a") as file:
+        file.write(json.dumps(entry) + "\n")
+
+
+model.load_networks, worker.Reader = Networks, Reader

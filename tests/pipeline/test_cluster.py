@@ -1,0 +1,244 @@
+"""The job on a Ray cluster of several nodes, with everything that can go wrong there."""
+
+import asyncio
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pytest
+import ray
+
+import molgraph
+from molgraph import Lake, MolgraphError
+from molgraph.lake import lock
+from molgraph.pipeline import job
+from tests.lake.fakes import assert_consistent, rows
+from tests.pipeline.corpus import Page, glob_reader, wait_until, write
+from tests.s3 import SECRET
+
+pytestmark = pytest.mark.usefixtures("cluster", "untracked", "events")
+
+CORPUS, LAKE = Path("corpus"), Path("lake")
+ROUNDS = int(os.environ.get("MOLGRAPH_TEST_KILLS", 2))
+
+
+def smiles(lake=LAKE):
+    return sorted(Lake(lake).sql("select smiles from structures")["smiles"].to_pylist())
+
+
+def failed_pages():
+    query = "select page, error from pages where status = 'failed'"
+    return {row["page"]: row["error"] for row in Lake(LAKE).sql(query).to_pylist()}
+
+
+@contextmanager
+def in_background(lake=LAKE, inputs=CORPUS, **options):
+    """A job that is stopped if the test fails."""
+    stop = []
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(molgraph.extract, inputs, lake, on_progress=lambda _: stop and 1 / 0, **options)
+        try:
+            yield running
+            running.exception(timeout=600)
+        finally:
+            stop.append(True)
+
+
+@contextmanager
+def gpu_node(cluster):
+    node = cluster.add_node(num_cpus=0, num_gpus=1)
+    try:
+        yield node
+    finally:
+        if node in cluster.list_all_nodes():
+            cluster.remove_node(node, allow_graceful=False)
+        wait_until(lambda: not any(node["Alive"] and "GPU" in node["Resources"] for node in ray.nodes()))
+
+
+@pytest.fixture(scope="module")
+def clean(cluster, untracked, tmp_path_factory):
+    """A corpus that takes some seconds, and the rows of an uninterrupted run."""
+    folder = tmp_path_factory.mktemp("clean")
+    corpus = folder / "corpus"
+    expected = write(corpus, US9000001=[Page.SLOW] * 70, EP1000001=[Page.SLOW, Page.EMPTY] * 8, a=[Page.SLOW] * 30)
+    shutil.copy(corpus / "US9000001.tif", corpus / "copy.tif")
+    (corpus / "torn.pdf").write_bytes(b"%PDF-1.4")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        molgraph.extract(corpus, LAKE)
+        assert smiles() == expected
+        return corpus, rows(LAKE)
+
+
+def test_every_source_gets_its_row_and_every_page_is_read_once(events):
+    expected = write(CORPUS, US9000001B2=[Page.PLAIN, Page.EMPTY] * 30, paper=[Page.PLAIN])
+    shutil.copy(CORPUS / "paper.tif", CORPUS / "zz copy.tif")
+    (CORPUS / "notes.doc").write_text("not a picture")
+    (CORPUS / "torn.pdf").write_bytes(b"%PDF-1.4")
+    lake = CORPUS / "lake"
+
+    summary = molgraph.extract([CORPUS], lake)
+
+    assert summary.documents == {"ok": 2, "duplicate": 1, "skipped": 1, "failed": 1}
+    assert (summary.pages, summary.structures, summary.failures) == ({"ok": 61}, {"accepted": 31}, 1)
+    assert smiles(lake) == expected
+    assert_consistent(rows(lake))
+    assert sorted(events.pages()) == list(range(10, 71))
+    assert not any(entry["torch"] for entry in events("read"))
+    assert {entry["pid"] for entry in events("read")}.isdisjoint(entry["pid"] for entry in events("model"))
+    again = molgraph.extract([CORPUS], lake)
+    assert (again.planned, again.already_done, again.failures) == (0, 5, 1)
+
+
+def test_a_small_job_starts_one_model_even_inside_an_event_loop(events):
+    async def notebook_cell():
+        return molgraph.extract(CORPUS, LAKE)
+
+    expected = write(CORPUS, a=[Page.PLAIN] * 3)
+    asyncio.run(notebook_cell())
+    assert smiles() == expected
+    assert len(events("model")) == 1
+
+
+def test_a_page_that_crashes_or_hangs_its_worker_costs_only_itself(events):
+    expected = write(CORPUS, a=[Page.PLAIN, Page.CRASHES, Page.RAISES, *[Page.PLAIN] * 6, Page.HANGS], b=[Page.PLAIN])
+    assert molgraph.extract(CORPUS, LAKE, page_seconds=4).documents == {"partial": 1, "ok": 1}
+    assert smiles() == expected
+    assert failed_pages() == {
+        2: "reading it failed 3 times: the worker crashed",
+        3: "ValueError: a bug",
+        10: "reading it failed 3 times: it took more than the limit of 4 seconds",
+    }
+    assert events.pages().count(11) == 1 + job.ATTEMPTS
+
+
+def test_a_page_that_brings_down_a_shared_gpu_costs_only_itself(cluster, events):
+    poison = [Page.PLAIN, Page.EXHAUSTS_THE_GPU, Page.CRASHES_THE_MODEL]
+    expected = write(CORPUS, a=poison, **{name: [Page.SLOW] * 12 for name in "bcde"})
+    with gpu_node(cluster) as node:
+        molgraph.extract(CORPUS, LAKE)
+    assert smiles() == expected
+    assert failed_pages() == {
+        2: "reading it failed 3 times: the model failed with RuntimeError: CUDA out of memory",
+        3: "reading it failed 3 times: the model crashed",
+    }
+    assert {(entry["node"], entry["gpus"]) for entry in events("model")} == {(node.node_id, 1)}
+    assert node.node_id not in {entry["node"] for entry in events("read")}
+
+
+def test_a_job_waits_for_gpu_nodes_and_outlives_them(cluster, clean, events):
+    corpus, expected = clean
+    with glob_reader(LAKE), in_background(inputs=corpus, device="cuda") as running:
+        wait_until(lambda: ray.available_resources().get("CPU", 0) < 3)
+        for _ in range(ROUNDS - 1):
+            with gpu_node(cluster) as node:
+                wait_until(lambda: running.done() or any(entry["node"] == node.node_id for entry in events("locate")))
+                time.sleep(random.random())
+        with gpu_node(cluster):
+            running.result(timeout=600)
+    assert rows(LAKE) == expected
+    assert all(entry["gpus"] for entry in events("model"))
+
+
+def test_a_job_uses_a_node_that_comes_and_survives_its_loss(cluster, clean, events):
+    corpus, expected = clean
+    with glob_reader(LAKE), in_background(inputs=corpus) as running:
+        [old] = (node for node in cluster.worker_nodes)
+        wait_until(lambda: events("locate"))
+        cluster.remove_node(old, allow_graceful=False)
+        new = cluster.add_node(num_cpus=3)
+    running.result()
+    assert rows(LAKE) == expected
+    assert {entry["node"] for entry in events("read")} == {old.node_id, new.node_id}
+
+
+@pytest.mark.parametrize("victim", ["read", "locate"], ids=["worker", "GPU actor"])
+def test_killing_actors_at_random_loses_and_doubles_nothing(cluster, clean, events, victim):
+    corpus, expected = clean
+    killed = set()
+    with gpu_node(cluster), glob_reader(LAKE), in_background(inputs=corpus) as running:
+        for _ in range(ROUNDS):
+            alive = wait_until(lambda: {entry["pid"] for entry in events(victim)} - killed or running.done())
+            time.sleep(random.random())
+            if not running.done():
+                killed.add(pid := random.choice(list(alive)))
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+    running.result()
+    assert killed
+    assert rows(LAKE) == expected
+
+
+def test_killing_the_driver_loses_and_doubles_nothing_and_finished_pages_stay_finished(cluster, clean, events):
+    corpus, expected = clean
+    command = [sys.executable, "-m", "molgraph", "extract", corpus, "--lake", LAKE, "--address", cluster.address]
+    with glob_reader(LAKE):
+        for _ in range(ROUNDS):
+            before = set(LAKE.glob("_molgraph/checkpoints/*"))
+            with subprocess.Popen(command, env=os.environ | {"MLFLOW_TRACKING_URI": "nowhere://"}) as driver:
+                wait_until(lambda: set(LAKE.glob("_molgraph/checkpoints/*")) - before or driver.poll())  # noqa: B023
+                time.sleep(random.random())
+                driver.kill()
+        summary = molgraph.extract(corpus, LAKE)
+    assert rows(LAKE) == expected
+    assert summary.pages.total() < len(expected["pages"])
+
+
+def test_killing_the_s3_server_stops_the_job_and_a_rerun_completes_it(s3, clean, events, monkeypatch, caplog):
+    corpus, local = clean
+    inputs, lake = s3.new_folder(), s3.new_folder()
+    s3.fs.put([str(path) for path in corpus.iterdir()], f"{inputs}/")
+    monkeypatch.setattr(lock, "LEASE_SECONDS", 2)
+    monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
+    with in_background(lake, inputs) as running:
+        wait_until(lambda: len(events("read")) > 2)
+        time.sleep(2 * random.random())
+        s3.kill()
+    s3.start()
+    with pytest.raises(MolgraphError, match=r"Cannot .*s3://") as stop:
+        running.result()
+    assert_consistent(rows(lake))
+
+    molgraph.extract(inputs, lake)
+
+    found = rows(lake)
+    assert all(found[table] == local[table] for table in ("pages", "structures", "evidence"))
+    assert sorted(row["status"] for row in found["documents"]) == sorted(row["status"] for row in local["documents"])
+    stored = b"".join(s3.fs.cat(s3.fs.find(f"{lake}/_molgraph")).values())
+    assert SECRET not in f"{stop.value}{caplog.text}{found}{stored}"
+
+
+def test_a_full_disk_stops_the_job_with_a_message_and_a_rerun_completes_it(clean, events):
+    corpus, expected = clean
+    disk = Path("disk")
+    disk.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", disk]).returncode:
+        pytest.skip("this user may not mount a small disk")
+    try:
+        with in_background(disk / "lake", corpus) as running:
+            wait_until(lambda: events("read"))
+            with suppress(OSError):
+                (disk / "ballast").write_bytes(bytes(2**20))
+        with pytest.raises(MolgraphError, match=r"Cannot use the lake .*No space left on device"):
+            running.result()
+        assert_consistent(rows(disk / "lake"))
+        (disk / "ballast").unlink()
+        molgraph.extract(corpus, disk / "lake")
+        assert rows(disk / "lake") == expected
+    finally:
+        subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def test_a_node_with_other_weights_stops_the_job(monkeypatch):
+    write(CORPUS, a=[Page.PLAIN])
+    monkeypatch.setattr("molgraph.pipeline.extraction.model_id", lambda _: "newer")
+    with pytest.raises(MolgraphError, match=r"Cannot start a model: .*other weights"):
+        molgraph.extract(CORPUS, LAKE)
+    assert not rows(LAKE)["documents"]
