@@ -20,6 +20,8 @@ def query(lake: str, sql: str, style: str) -> None:
       molgraph query lake/ "select patent_number, page, smiles from structures where status = 'accepted'"
     """
     with molgraph.Lake(lake).session() as connection:
-        result = connection.execute(sql)
-        rows = (row for some in iter(lambda: result.fetchmany(2048), []) for row in some)
-        FORMATS[style]([column[0] for column in result.description], rows)
+        connection.execute(sql)
+        if not connection.description:
+            return
+        rows = (row for some in iter(lambda: connection.fetchmany(2048), []) for row in some)
+        FORMATS[style]([column[0] for column in connection.description], rows)

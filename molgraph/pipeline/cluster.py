@@ -4,22 +4,20 @@ import logging
 import os
 import secrets
 import signal
+import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import Any
+from contextlib import ExitStack, contextmanager, nullcontext
 from unittest.mock import patch
 
+import psutil
 import ray
 from ray._private import ray_constants
 from ray._private.node import Node
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
-from ray.exceptions import RayError
 
-from molgraph.pipeline.errors import JobError
-
-_QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+from molgraph.pipeline.errors import JobError, describe
 
 
 @contextmanager
@@ -28,34 +26,25 @@ def connect(address: str | None) -> Iterator[bool]:
     if ray.is_initialized():
         yield True
         return
-    with ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():  # Ray takes over both of these.
-            stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
-        stack.callback(setattr, sys, "excepthook", sys.excepthook)
-        stack.enter_context(_joined(address) if address else _private())
-        yield bool(address)
-
-
-@contextmanager
-def _joined(address: str) -> Iterator[None]:
-    try:
-        ray.init(address, **_QUIET)
-    except (ConnectionError, ValueError, RuntimeError, RayError) as error:
-        raise JobError(f"Cannot join the Ray cluster at {address}: {error}") from error
-    try:
-        yield
-    finally:
-        ray.shutdown()
-
-
-@contextmanager
-def _private() -> Iterator[None]:
-    with loopback_only():
+    with nullcontext() if address else loopback_only():
         try:
-            ray.init("local", include_dashboard=False, **_QUIET)
-            yield
+            _initialise(address or "local")
+            with nullcontext() if address else _undertaker():
+                yield bool(address)
         finally:
             ray.shutdown()
+
+
+def _initialise(address: str) -> None:
+    on_sigterm, on_exception = signal.getsignal(signal.SIGTERM), sys.excepthook
+    try:
+        ray.init(address, include_dashboard=False, logging_level=logging.ERROR, log_to_driver=False)
+    except Exception as error:
+        raise JobError(f"Cannot use Ray at {address}: {describe(error)}") from error
+    finally:  # Ray takes both for itself.
+        sys.excepthook = on_exception
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, on_sigterm)
 
 
 @contextmanager
@@ -83,3 +72,16 @@ def loopback_only() -> Iterator[None]:
         for process in ("api_server", "monitor", "log_monitor"):
             stack.enter_context(patch.object(Node, f"start_{process}"))
         yield
+
+
+@contextmanager
+def _undertaker() -> Iterator[None]:
+    """If this process is killed, Ray dies with it, but the raylet's two agents would linger for a minute."""
+    raylets = [child for child in psutil.Process().children() if child.name() == "raylet"]
+    agents = [str(agent.pid) for raylet in raylets for agent in raylet.children()]
+    command = ["/bin/sh", "-c", 'read never; kill -9 "$@"', "undertaker", *agents]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True) as shell:
+        try:
+            yield
+        finally:
+            shell.kill()

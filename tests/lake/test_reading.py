@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -91,3 +92,10 @@ def test_a_query_imports_neither_torch_nor_ray(tmp_path):
     modules = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True).split()
     assert "duckdb" in modules
     assert not {"torch", "ray", "mlflow"} & set(modules)
+
+
+def test_the_manual_describes_every_column_as_the_schema_does():
+    manual = (Path(__file__).parents[2] / "docs/lake.md").read_text()
+    for table, schema in TABLES.items():
+        lines = [f"| `{field.name}` | {field.metadata[b'description'].decode()} |" for field in schema]
+        assert "\n".join(lines) in manual, table

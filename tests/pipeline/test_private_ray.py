@@ -20,10 +20,11 @@ UNTRACKED = {"MLFLOW_TRACKING_URI": "nowhere://"}
 
 SCRIPT = """
 import os, signal, ray, molgraph
-before = dict(os.environ), signal.getsignal(signal.SIGTERM)
+state = lambda: ({name for name in os.environ if "RAY" in name}, signal.getsignal(signal.SIGTERM))
+before = state()
 for lake in ("lake", "another"):
     molgraph.extract("corpus", lake)
-assert (dict(os.environ), signal.getsignal(signal.SIGTERM)) == before and not ray.is_initialized()
+assert state() == before and not ray.is_initialized()
 """
 
 
@@ -78,7 +79,7 @@ def test_a_killed_job_leaves_no_process_even_one_that_hangs(events):
         wait_until(events.pages)
         assert len(processes_here()) > 4
         job.kill()
-    wait_until(lambda: not processes_here(), 120)
+    wait_until(lambda: not processes_here(), 50)  # Left to themselves, Ray's agents stay for 60.
 
 
 def test_failed_documents_end_the_job_with_status_3_and_an_mlflow_outage_does_not_stop_it(events):

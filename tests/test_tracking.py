@@ -1,0 +1,62 @@
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing, suppress
+
+import pytest
+
+from molgraph.tracking import TrackedRun, redact
+from tests.pipeline.corpus import wait_until
+
+KILLED = """
+import os
+from molgraph.tracking import TrackedRun
+TrackedRun("trial", "killed", {}).log({"pages": 5})
+os.kill(os.getpid(), 9)
+"""
+
+
+@pytest.fixture(scope="module")
+def database(tmp_path_factory):
+    path = tmp_path_factory.mktemp("tracking") / "elsewhere.db"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(path.parent)
+        patch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{path}")
+        yield path
+
+
+def recorded(database, run):
+    """Reads MLflow's tables directly, which spares this process its import."""
+    with closing(sqlite3.connect(database)) as store, suppress(sqlite3.OperationalError):
+        facts = dict(store.execute("select 'status', status from runs where name = ?", [run]))
+        for table in ("params", "latest_metrics"):
+            facts |= store.execute(f"select key, value from {table} join runs using (run_uuid) where name = ?", [run])
+        return facts
+    return {}
+
+
+def test_a_run_has_its_settings_its_last_metrics_and_its_fate_but_no_secret(database):
+    with suppress(ZeroDivisionError), TrackedRun("trial", "failed", {"inputs": "s3://me:hunter2@bucket/a"}) as run:
+        run.log({"pages": 1})
+        run.log({"pages": 2})
+        run.log({"pages": 1 / 0})
+    assert recorded(database, "failed") == {"status": "FAILED", "inputs": "s3://bucket/a", "pages": 2}
+    assert b"hunter2" not in database.read_bytes()
+
+
+def test_a_run_whose_owner_is_killed_says_so(database):
+    assert subprocess.run([sys.executable, "-c", KILLED]).returncode == -signal.SIGKILL
+    wait_until(lambda: recorded(database, "killed") == {"status": "KILLED", "pages": 5})
+
+
+@pytest.mark.parametrize(
+    ("text", "safe"),
+    [
+        ("postgresql://me:p@ss@host/db", "postgresql://host/db"),
+        ("https://host/path?token=hunter2 patents/", "https://host/path patents/"),
+        ("patents/a@b?.pdf", "patents/a@b?.pdf"),
+    ],
+)
+def test_redaction(text, safe):
+    assert redact(text) == safe
