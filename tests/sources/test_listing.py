@@ -109,8 +109,9 @@ def parquet(**columns):
         ("m.csv", 'path,family\n"é, 1.tif",7\nmore,\n'.encode()),
         ("m.CSV", "Patents;\r\n\r\n Path ;family\r\né, 1.tif;7\r\n;\r\nmore\r\n".encode("utf-8-sig")),
         ("m.tsv", "family\tfile\n7\té, 1.tif\n\tmor?\n".encode("utf-16")),
+        ("m.csv", "path;family\r\né, 1.tif;7\r\nmore;\r\n".encode("cp1252")),
     ],
-    ids=["parquet", "csv", "spreadsheet", "tsv"],
+    ids=["parquet", "csv", "spreadsheet", "tsv", "windows"],
 )
 def test_a_manifest_names_inputs_beside_it_and_adds_metadata(name, data, tmp_path):
     write(tmp_path, {name: data, "é, 1.tif": b"", "more/b.tif": b""})
@@ -138,9 +139,9 @@ def test_a_file_missing_from_a_list_fails_alone(tmp_path):
         ("m.txt", b"Some notes.", "read as a list of inputs"),
         ("m.txt", b"", "empty"),
         ("m.txt", b"a.pdf\0", "not a valid"),
-        ("m.txt", b"caf\xe9.pdf", "UTF-8"),
+        ("m.txt", b"\x89PNG\x81", "UTF-8"),
         ("m.csv", b"name\na.pdf", "needs a column"),
-        ("m.csv", b"path,family\n,7", "row 1 has no path"),
+        ("m.csv", b"path,family\n,7", "row 2 has no path"),
         ("m.csv", b"path,family\na, b.pdf,7", "more cells"),
         ("m.parquet", b"PAR1", "not a valid manifest"),
     ],

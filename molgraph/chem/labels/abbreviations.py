@@ -12,6 +12,7 @@ from pathlib import Path
 from molgraph.chem.labels.glyphs import raise_charges
 from molgraph.chem.labels.group import from_smiles
 from molgraph.errors import MolgraphError
+from molgraph.spreadsheets import decode
 
 _CELL = re.compile(r'(?:[^\s,;"]|(?<=\d),(?=\d))+')  # a comma between digits is part of a name: 2,6-Xyl
 _NAME = re.compile(r"[A-Za-z\d()\[\]+=',-]+")
@@ -87,16 +88,14 @@ def _rows(text: str) -> list[tuple[int, list[str]]]:
 
 
 def _read_user_file(path: Path) -> dict[str, str]:
-    from charset_normalizer import from_path
-
     try:
-        text = from_path(path).best()
+        text = decode(path.read_bytes())
     except OSError as error:
         raise AbbreviationsError(f"Cannot read the abbreviations in {path}: {error.strerror}") from error
-    if text is None:
-        raise AbbreviationsError(f"{path} is not a text file: save the abbreviations as CSV or tab-separated text")
+    except ValueError as error:
+        raise AbbreviationsError(f"Cannot read the abbreviations in {path}: {error}") from error
     entries: dict[str, str] = {}
-    for number, cells in _rows(str(text)):
+    for number, cells in _rows(text):
         try:
             name, smiles = _entry(cells)
             if entries.setdefault(name, smiles) != smiles:
