@@ -57,9 +57,15 @@ def identify(mol: Chem.Mol) -> Identifiers:
         inchi = Chem.MolToInchi(mol) or None
         key = parent_key = inchi and Chem.InchiToInchiKey(inchi)
         if inchi and any(sign in inchi for sign in (".", "/q", "/p")):
-            largest = rdMolStandardize.LargestFragmentChooser(preferOrganic=True).choose(mol)
-            parent_key = Chem.MolToInchiKey(rdMolStandardize.Uncharger().uncharge(largest)) or None
+            parent_key = Chem.MolToInchiKey(parent_of(mol)) or None
     return Identifiers(inchi, key, parent_key, rdMolDescriptors.CalcMolFormula(mol), round(Descriptors.MolWt(mol), 3))
+
+
+def parent_of(mol: Chem.Mol) -> Chem.Mol:
+    """The largest fragment, neutralised."""
+    with rdBase.BlockLogs():
+        largest = rdMolStandardize.LargestFragmentChooser(preferOrganic=True).choose(mol)
+        return rdMolStandardize.Uncharger().uncharge(largest)
 
 
 def _copy_property(mol: Chem.Mol, source: str, target: str) -> None:
