@@ -1,6 +1,6 @@
 """Builds the molecule that a drawing shows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rdkit import Chem, rdBase
@@ -21,6 +21,10 @@ _CHARGES = {"+": 1, "-": -1}
 _DATIVE_OXIDE = Chem.MolFromSmarts("[$([#7+0;v4,$(*(:*):*)]),$([#16D3,#16D4;!$(*=*)]),$([#15D4;!$(*=*)])]-[#8D1+0]")
 
 
+_CONFIDENCE = "confidence"
+_CERTAIN = 0.995
+
+
 class Molecule(NamedTuple):
     mol: Chem.Mol | None
     """Sanitised, with stereo and the drawing's coordinates (see `layout`); None if it breaks the rules of valence."""
@@ -31,6 +35,11 @@ def build(drawing: Drawing, abbreviations: Abbreviations) -> Molecule:
     with rdBase.BlockLogs():
         builder = _Builder(drawing, abbreviations)
         return Molecule(builder.finish(), frozenset(builder.flags))
+
+
+def confidences(elements: Iterable[Chem.Atom | Chem.Bond]) -> tuple[float, ...]:
+    """How sure the reader was of each of some atoms or bonds of a built molecule."""
+    return tuple(element.GetDoubleProp(_CONFIDENCE) if element.HasProp(_CONFIDENCE) else 1.0 for element in elements)
 
 
 def glyphs_of(site: Site) -> tuple[Glyph, ...]:
@@ -45,6 +54,7 @@ class _Builder:
         self.drawn: dict[int, complex] = {}
         """Where each atom that a drawn bond touches is."""
         self.atom_at: dict[tuple[Bond, Site], int] = {}
+        self.atoms: dict[Site, Sequence[int]] = {}
         self.superatoms: list[tuple[str, range]] = []
         self.hydrogens: dict[int, int] = {}
 
@@ -68,9 +78,18 @@ class _Builder:
         layout.lay_out(self.mol, self.drawn, self.drawing.bond_length)
         marks = [stereo.StereoMark(*self._atoms_of(bond), bond.kind) for bond in self.drawing.bonds]
         self.flags |= stereo.perceive(self.mol, [mark for mark in marks if mark.kind in stereo.MARKS], self.drawn)
+        self._record_confidence()
         for text, atoms in self.superatoms:
             _add_superatom(self.mol, text, atoms)
         return self.mol.GetMol()
+
+    def _record_confidence(self) -> None:
+        for site, atoms in self.atoms.items():
+            for atom in atoms if site.confidence < _CERTAIN else ():
+                self.mol.GetAtomWithIdx(atom).SetDoubleProp(_CONFIDENCE, site.confidence)
+        for bond in self.drawing.bonds:
+            if bond.confidence < _CERTAIN:
+                self.mol.GetBondBetweenAtoms(*self._atoms_of(bond)).SetDoubleProp(_CONFIDENCE, bond.confidence)
 
     def _atoms_of(self, bond: Bond) -> tuple[int, int]:
         return self.atom_at[bond, bond.begin.site], self.atom_at[bond, bond.end.site]
@@ -81,7 +100,7 @@ class _Builder:
         if site.text.strip("+-"):
             self.flags.add(Flag.UNKNOWN_LABEL)
         index = self.mol.AddAtom(atom)
-        self.drawn[index] = site.at
+        self.atoms[site], self.drawn[index] = [index], site.at
         self.atom_at.update({(bond, site): index for bond, _, _ in links})
 
     def _add_label(self, site: Site, links: Sequence[tuple[Bond, End, End]]) -> None:
@@ -90,6 +109,7 @@ class _Builder:
         self.flags |= label.flags
         atoms = range(self.mol.GetNumAtoms(), self.mol.GetNumAtoms() + label.mol.GetNumAtoms())
         self.mol.InsertMol(label.mol)
+        self.atoms[site] = atoms
         for (bond, near, _), anchor in zip(links, label.anchors, strict=True):
             self.atom_at[bond, site] = atoms[anchor]
             self.drawn.setdefault(atoms[anchor], near.at)

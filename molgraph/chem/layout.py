@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
-from rdkit import Chem
+from rdkit import Chem, rdBase
 from rdkit.Chem import rdDepictor
 from rdkit.Geometry import Point2D
 
@@ -31,7 +31,8 @@ def lay_out(mol: Chem.Mol, drawn: Mapping[int, complex], bond_length: float) -> 
     if len(drawn) < len(at):
         scale = BOND_LENGTH / bond_length
         fixed = {atom: Point2D(point.real * scale, -point.imag * scale) for atom, point in drawn.items()}
-        rdDepictor.Compute2DCoords(mol, canonOrient=False, coordMap=fixed, forceRDKit=True)
+        with rdBase.BlockLogs():
+            rdDepictor.Compute2DCoords(mol, canonOrient=False, coordMap=fixed, forceRDKit=True)
         at = points(mol) / scale
     at[list(drawn)] = list(drawn.values())
     place(mol, at)

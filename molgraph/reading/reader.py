@@ -1,122 +1,74 @@
 """The path from pixels to structures. Every step takes a whole batch, so the networks are called few times."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 
 from molgraph.chem.labels import Abbreviations
 from molgraph.flags import Flag
-from molgraph.locate.rect import Rect
-from molgraph.locate.regions import Region, find_regions
-from molgraph.locate.scale import measure_units
 from molgraph.networks import Networks
 from molgraph.pixels import Pixels
+from molgraph.reading.cases import Case, Examiner
+from molgraph.reading.orientation import find_turns
 from molgraph.reading.sheet import Sheet
-from molgraph.recognise.decode import decode
 from molgraph.recognise.notes import on_a_bond, read_note
-from molgraph.recognise.view import View
 from molgraph.structure import Structure
+from molgraph.verify.compound import Compound
 from molgraph.verify.context import Context
-from molgraph.verify.edges import Bounds
-from molgraph.verify.part import Part, examine
-from molgraph.verify.vote import Reading, elect, is_settled
+from molgraph.verify.part import Part
+from molgraph.verify.vote import elect, is_settled
 
 _FURTHER_ZOOMS = (1.25, 0.85, 1.45)
 _NOTHING = Structure(None, 0.0, (Flag.NO_STRUCTURE,))
 
 
-@dataclass(eq=False)
-class _Case:
-    """Some ink that may be one drawing, and its readings so far."""
-
-    sheet: Sheet
-    region: Region
-    readings: list[Reading] = field(default_factory=list)
-
-    def add(self, parts: Sequence[Part], zoom: float = 1.0) -> "_Case":
-        self.readings.append(Reading(f"zoom {zoom:g}", parts))
-        return self
-
-
 class Reader:
     def __init__(self, networks: Networks, abbreviations: Abbreviations | None = None) -> None:
         self.networks, self.abbreviations = networks, abbreviations or Abbreviations.load()
+        self.examiner = Examiner(networks, self.abbreviations)
 
     def read_pages(self, pages: Sequence[Pixels]) -> list[list[Structure]]:
-        """Every drawing of each page, from the top."""
-        sheets = [Sheet.of(page) for page in pages]
-        found = self._conclude(sheets, self._open_pages(sheets), single=False)
-        return [sorted(structures, key=lambda s: (s.box.y0, s.box.x0)) for structures in found]
+        """Every drawing of each page, row by row."""
+        return self._read(pages, single=False)
 
     def read_images(self, images: Sequence[Pixels]) -> list[Structure]:
         """The one drawing of each image."""
-        sheets = [Sheet.of(image) for image in images]
-        found = self._conclude(sheets, self._open_images(sheets), single=True)
-        return [structures[0] if structures else _NOTHING for structures in found]
+        return [found[0] if found else _NOTHING for found in self._read(images, single=True)]
 
-    def _open_pages(self, sheets: Sequence[Sheet]) -> list[_Case]:
-        found = find_regions([sheet.ink for sheet in sheets], self.networks.locate)
-        cases = [_Case(sheet, region) for sheet, regions in zip(sheets, found, strict=True) for region in regions]
-        return [
-            _Case(case.sheet, _region_of(cluster, case.sheet)).add(cluster)
-            for case, clusters in zip(cases, self._look(cases), strict=True)
-            for cluster in clusters
-        ]
+    def _read(self, pictures: Sequence[Pixels], single: bool) -> list[list[Structure]]:
+        sheets, cases = self._open_upright([Sheet.of(picture) for picture in pictures], single)
+        parts: dict[Sheet, list[Part]] = {}
+        for case, elected in zip(cases, self._settle(cases), strict=True):
+            parts.setdefault(case.sheet, []).extend(elected)
+        compounds = self._compounds({sheet: _distinct(found) for sheet, found in parts.items() if found}, single)
+        return [[sheet.structure(compound) for compound in _in_rows(compounds.get(sheet, []))] for sheet in sheets]
 
-    def _open_images(self, sheets: Sequence[Sheet]) -> list[_Case]:
-        rects = {sheet: sheet.inked.grown(2) & Rect.of(sheet.ink) for sheet in sheets if sheet.inked.area}
-        units = measure_units([sheet.ink[rect.slices] for sheet, rect in rects.items()], self.networks.locate)
-        cases = [_Case(sheet, Region(rects[sheet], unit)) for sheet, unit in zip(rects, units, strict=True)]
-        return [case.add(list(chain(*clusters))) for case, clusters in zip(cases, self._look(cases), strict=True)]
+    def _open_upright(self, sheets: list[Sheet], single: bool) -> tuple[list[Sheet], list[Case]]:
+        """Reads each sheet once, and once more if it has to be turned."""
+        open_cases = self.examiner.open_images if single else self.examiner.open_pages
+        cases = open_cases(sheets)
+        turned = {sheet: sheet.turned(turns) for sheet, turns in find_turns(cases, self.examiner).items()}
+        cases = [case for case in cases if case.sheet not in turned] + open_cases(list(turned.values()))
+        return [turned.get(sheet, sheet) for sheet in sheets], cases
 
-    def _look(self, cases: Sequence[_Case], zoom: float = 1.0) -> list[list[list[Part]]]:
-        """The clusters of parts that one view of each case shows."""
-        views = [View.of(case.sheet.ink, case.region, zoom) for case in cases]
-        graphs = self.networks.recognise([view.ink for view in views]) if views else []
-        return [
-            examine(
-                decode(graph, view),
-                case.region,
-                case.sheet.ink,
-                Bounds.of(case.region.rect, case.sheet.inked, Rect.of(case.sheet.ink), case.region.unit),
-                self.abbreviations,
-            )
-            for case, view, graph in zip(cases, views, graphs, strict=True)
-        ]
-
-    def _conclude(self, sheets: Sequence[Sheet], cases: Sequence[_Case], single: bool) -> list[list[Structure]]:
+    def _settle(self, cases: Sequence[Case]) -> list[list[Part]]:
+        """Looks again, at other scales, for as long as a case is unsure."""
         unsure = cases
         for zoom in _FURTHER_ZOOMS:
             unsure = [case for case in unsure if not is_settled(case.readings)]
-            for case, clusters in zip(unsure, self._look(unsure, zoom), strict=True):
-                case.add(list(chain(*clusters)), zoom)
-        parts: dict[Sheet, list[Part]] = {sheet: [] for sheet in sheets}
-        for case in cases:
-            parts[case.sheet] += elect(case.readings)
-        contexts = {
-            sheet: Context(sheet.ink, _distinct(found), self.abbreviations, single)
-            for sheet, found in parts.items()
-            if found
-        }
+            self.examiner.read(unsure, zoom)
+        return [elect(case.readings) for case in cases]
 
+    def _compounds(self, parts: dict[Sheet, list[Part]], single: bool) -> dict[Sheet, list[Compound]]:
+        """Reads the text around the parts, and puts them together in its light."""
+        contexts = {sheet: Context(sheet.ink, found, self.abbreviations, single) for sheet, found in parts.items()}
         strips = [on_a_bond(context.left[box.slices]) for context in contexts.values() for box in context.unread]
         graphs = iter(self.networks.recognise(strips) if strips else ())
-        structures = {}
-        for sheet, context in contexts.items():
-            notes = list(map(read_note, islice(graphs, len(context.unread)), context.unread))
-            structures[sheet] = [sheet.structure(compound) for compound in context.compounds(notes)]
-        return [structures.get(sheet, []) for sheet in sheets]
-
-
-def _region_of(cluster: Sequence[Part], sheet: Sheet) -> Region:
-    """Where to look again at some parts: a region that owns whatever shares an atom with them."""
-    unit = cluster[0].drawing.unit
-    atoms = np.concatenate([part.drawing.points for part in cluster])
-    margin = 6 if any(Flag.CUT_OFF in part.flags for part in cluster) else 1.5
-    rect = Rect.union(part.box for part in cluster).grown(margin * unit) & Rect.of(sheet.ink)
-    return Region(rect, unit, lambda points: bool(abs(points[:, None] - atoms).min() < 0.3 * unit))
+        return {
+            sheet: context.compounds(list(map(read_note, islice(graphs, len(context.unread)), context.unread)))
+            for sheet, context in contexts.items()
+        }
 
 
 def _distinct(parts: Sequence[Part]) -> list[Part]:
@@ -128,3 +80,14 @@ def _distinct(parts: Sequence[Part]) -> list[Part]:
         if np.median(gaps) > 0.2 * part.drawing.unit:
             kept.append(part)
     return kept
+
+
+def _in_rows(compounds: Sequence[Compound]) -> list[Compound]:
+    """Reading order. A row is all that begins above the middle of its topmost drawing."""
+    rows: list[list[Compound]] = []
+    for compound in sorted(compounds, key=lambda compound: compound.box.y0):
+        if rows and compound.box.y0 < rows[-1][0].box.centre.imag:
+            rows[-1].append(compound)
+        else:
+            rows.append([compound])
+    return [compound for row in rows for compound in sorted(row, key=lambda compound: compound.box.x0)]

@@ -24,6 +24,9 @@ class Sheet:
     def of(cls, pixels: Pixels) -> "Sheet":
         return cls(pixels, to_ink(pixels))
 
+    def cropped(self, rect: Rect) -> "Sheet":
+        return Sheet(self.pixels[rect.slices], self.ink[rect.slices], self.turns)
+
     def turned(self, turns: int) -> "Sheet":
         pixels, ink = (np.ascontiguousarray(np.rot90(image, turns)) for image in (self.pixels, self.ink))
         return Sheet(pixels, ink, self.turns + turns)

@@ -14,7 +14,12 @@ from molgraph.recognise.view import View
 
 _BONDS = slice(Edge.SINGLE, Edge.DASHED + 1)
 _REVERSED = [edge.reversed for edge in Edge]
-_MULTIPLE = [Edge.DOUBLE, Edge.TRIPLE, Edge.AROMATIC]
+_UP, _DOWN = [Edge.WEDGE, Edge.WEDGE_REVERSED, Edge.BOLD], [Edge.HASH, Edge.HASH_REVERSED, Edge.HASHED, Edge.DASHED]
+_MEANING_THE_SAME = {
+    edge: [other for other in alike if other != edge.reversed or other == edge]
+    for alike in (_UP, _DOWN)
+    for edge in alike
+}
 _NEGLIGIBLE = 0.02
 _HALF_SEEN = 0.15
 _FULL_HEAT = 0.55
@@ -130,8 +135,7 @@ class _Decoder:
 
 def _bond(begin: End, end: End, classes: Floats, presence: float) -> Bond:
     kind = Edge(_BONDS.start + int(classes[_BONDS].argmax()))
-    total = classes[_BONDS].sum()
-    same_order = classes[kind] if kind in _MULTIPLE else total - classes[_MULTIPLE].sum()
+    share = float(classes[_MEANING_THE_SAME.get(kind, [kind])].sum() / classes[_BONDS].sum())
     if kind in (Edge.WEDGE_REVERSED, Edge.HASH_REVERSED):
         begin, end, kind = end, begin, kind.reversed
-    return Bond(begin, end, kind, presence * float(same_order / total))
+    return Bond(begin, end, kind, presence * share)

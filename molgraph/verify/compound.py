@@ -11,6 +11,7 @@ import numpy as np
 from rdkit import Chem
 
 from molgraph.chem import layout
+from molgraph.chem.build import confidences
 from molgraph.chem.identity import Identifiers, identify, smiles_of, write
 from molgraph.flags import Flag
 from molgraph.locate.rect import Rect
@@ -65,6 +66,8 @@ class Compound:
             flags=tuple(sorted(flags)),
             kind=kind,
             molblock=written.molblock,
+            atom_confidence=confidences(mol.GetAtoms()),
+            bond_confidence=confidences(mol.GetBonds()),
             readings=self.parts[0].votes,
             **(identify(written.mol) if kind == Kind.MOLECULE else Identifiers())._asdict(),
         )

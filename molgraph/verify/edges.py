@@ -1,5 +1,7 @@
 """Notices a drawing that runs off its page or image."""
 
+from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from molgraph.locate.rect import Rect
@@ -8,8 +10,9 @@ from molgraph.recognise.drawing import Drawing, Site
 
 _TOUCHING = 0.02
 _NEAR = 0.6
+_FLUSH = 0.08
 _TRIMMED = 0.35
-_SHORT_BOND = 0.8
+_SHORT_BOND = 0.85
 _VALENCES = {"C": 4, "N": 3, "O": 2, "S": 2}
 
 
@@ -24,7 +27,8 @@ class Bounds(NamedTuple):
         """`inked` is around all the ink of the page."""
         if region & inked != inked:
             return cls(region, trimmed=False)
-        return cls(page, trimmed=sorted(_margins(inked, page))[2] < _TRIMMED * unit)
+        margins = sorted(_margins(inked, page))
+        return cls(page, trimmed=margins[1] <= max(3, _FLUSH * unit) and margins[2] < _TRIMMED * unit)
 
 
 def is_cut_off(drawing: Drawing, box: Rect, bounds: Bounds) -> bool:
@@ -32,7 +36,8 @@ def is_cut_off(drawing: Drawing, box: Rect, bounds: Bounds) -> bool:
         return True
     for side in range(4):
         at_edge = [site for site in drawing.sites if _margin_of(site, bounds.rect, side) < _NEAR * drawing.unit]
-        if any(_looks_cut(site, drawing) for site in at_edge):
+        on_edge = [site for site in at_edge if _margin_of(site, bounds.rect, side) < _FLUSH * drawing.unit]
+        if any(_looks_cut(site, drawing) for site in at_edge) or _is_open_ring(on_edge, drawing):
             return True
     return False
 
@@ -53,6 +58,15 @@ def _looks_cut(site: Site, drawing: Drawing) -> bool:
     if site.mark == Mark.VERTEX:
         return drawing.neighbours[site][0][0].length < _SHORT_BOND * drawing.bond_length
     return [other for other in drawing.sites if _lacks_hydrogen(other, drawing)] == [site]
+
+
+def _is_open_ring(on_edge: Sequence[Site], drawing: Drawing) -> bool:
+    """Whether two bonds from different atoms end close together on the edge, as those of a ring that it cuts do."""
+    ends = [links[0][1:] for site in on_edge if site.mark and len(links := drawing.neighbours[site]) == 1]
+    return any(
+        one_root.site is not other_root.site and abs(one.at - other.at) < 2.1 * drawing.bond_length
+        for (one, one_root), (other, other_root) in combinations(ends, 2)
+    )
 
 
 def _lacks_hydrogen(site: Site, drawing: Drawing) -> bool:

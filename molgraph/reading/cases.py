@@ -1,0 +1,86 @@
+"""A case is some ink that may be one drawing. It is opened by a first reading, and gathers more while unsure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
+
+from molgraph.chem.labels import Abbreviations
+from molgraph.flags import Flag
+from molgraph.locate.rect import Rect
+from molgraph.locate.regions import Region, find_regions
+from molgraph.locate.scale import measure_units
+from molgraph.networks import Networks
+from molgraph.reading.sheet import Sheet
+from molgraph.recognise.decode import decode
+from molgraph.recognise.view import View
+from molgraph.verify.edges import Bounds
+from molgraph.verify.part import Part, examine
+from molgraph.verify.vote import Reading
+
+
+@dataclass(eq=False)
+class Case:
+    sheet: Sheet
+    region: Region
+    readings: list[Reading] = field(default_factory=list)
+
+    def turned(self, turns: int) -> "Case":
+        """A new case of this one's region alone, turned."""
+        sheet = self.sheet.cropped(self.region.rect).turned(turns)
+        return Case(sheet, Region(Rect.of(sheet.ink), self.region.unit))
+
+
+@dataclass(frozen=True)
+class Examiner:
+    """Has the networks look at batches of cases."""
+
+    networks: Networks
+    abbreviations: Abbreviations
+
+    def open_pages(self, sheets: Sequence[Sheet]) -> list[Case]:
+        """A case for each drawing of each page."""
+        found = find_regions([sheet.ink for sheet in sheets], self.networks.locate)
+        regions = [Case(sheet, region) for sheet, own in zip(sheets, found, strict=True) for region in own]
+        return [
+            Case(case.sheet, _region_of(cluster, case.sheet), [Reading(_voter(1), cluster)])
+            for case, clusters in zip(regions, self._clusters(regions, 1), strict=True)
+            for cluster in clusters
+        ]
+
+    def open_images(self, sheets: Sequence[Sheet]) -> list[Case]:
+        """One case for each image that is not blank."""
+        rects = {sheet: sheet.inked.grown(2) & Rect.of(sheet.ink) for sheet in sheets if sheet.inked.area}
+        units = measure_units([sheet.ink[rect.slices] for sheet, rect in rects.items()], self.networks.locate)
+        cases = [Case(sheet, Region(rects[sheet], unit)) for sheet, unit in zip(rects, units, strict=True)]
+        self.read(cases)
+        return cases
+
+    def read(self, cases: Sequence[Case], zoom: float = 1) -> None:
+        """Adds a reading to each case."""
+        for case, clusters in zip(cases, self._clusters(cases, zoom), strict=True):
+            case.readings.append(Reading(_voter(zoom), list(chain(*clusters))))
+
+    def _clusters(self, cases: Sequence[Case], zoom: float) -> list[list[list[Part]]]:
+        views = [View.of(case.sheet.ink, case.region, zoom) for case in cases]
+        graphs = self.networks.recognise([view.ink for view in views]) if views else []
+        found = []
+        for case, view, graph in zip(cases, views, graphs, strict=True):
+            ink, region = case.sheet.ink, case.region
+            bounds = Bounds.of(region.rect, case.sheet.inked, Rect.of(ink), region.unit)
+            found.append(examine(decode(graph, view), region, ink, bounds, self.abbreviations))
+        return found
+
+
+def _voter(zoom: float) -> str:
+    return f"zoom {zoom:g}"
+
+
+def _region_of(cluster: Sequence[Part], sheet: Sheet) -> Region:
+    """Where to look again at some parts: a region that owns whatever shares an atom with them."""
+    unit = cluster[0].drawing.unit
+    atoms = np.concatenate([part.drawing.points for part in cluster])
+    margin = 6 if any(Flag.CUT_OFF in part.flags for part in cluster) else 1.2
+    rect = Rect.union(part.box for part in cluster).grown(margin * unit) & Rect.of(sheet.ink)
+    return Region(rect, unit, lambda points: bool(abs(points[:, None] - atoms).min() < 0.3 * unit))

@@ -1,0 +1,54 @@
+"""Tells whether a drawing was read the right way up.
+
+Many letters look like others when turned: Cl like IO, CN like NO, F like H, N like Z. So a drawing that is upside down
+can read confidently and wrongly, and only labels that would not survive a turn show that it is upright.
+"""
+
+import re
+
+from molgraph.recognise.classes import Edge, Script
+from molgraph.recognise.drawing import Drawing, Site
+from molgraph.verify.vote import Reading, is_settled
+
+_ONLY_UPRIGHT = re.compile(r"Cl|Br|Me|Et|Ph|^F$|C[FHNO]|[HNO]\d?C|F\dC|R\d|[HO][23]")
+_ONLY_LEVEL = re.compile(r"[NO]H|H[NO]")
+_SUSPECT = re.compile(r"(?<![A-Z\d])(I?[ODZ]I|I[OD]?|NO|ON|[DZ]\w?)$")
+_SURE = 0.8
+
+
+def upright_labels(reading: Reading) -> int:
+    """How many labels prove that the drawing is upright."""
+    return sum(
+        bool(_ONLY_UPRIGHT.search(site.text)) and _is_well_set(site)
+        for part in reading.parts
+        for site in part.drawing.sites
+    )
+
+
+def may_be_turned(reading: Reading) -> bool:
+    if upright_labels(reading):
+        return False
+    drawings = [part.drawing for part in reading.parts]
+    return not is_settled([reading]) or bool(reading.kinds) or any(map(_has_suspect_label, drawings))
+
+
+def merit(reading: Reading, turns: int) -> float:
+    """How well a reading speaks for the turn that it was made at. A turn needs proof from a label."""
+    proof = min(upright_labels(reading), 3)
+    is_level = any(_ONLY_LEVEL.search(site.text) for part in reading.parts for site in part.drawing.sites)
+    if turns and not proof and not (is_level and turns % 2):
+        return 0.0
+    return reading.weight * 3**proof * (0.6 if turns else 1)
+
+
+def _is_well_set(site: Site) -> bool:
+    """Read with confidence, and with its counts below the line."""
+    scripts = {character.script for character in site.characters if character.char.isdigit()}
+    return site.confidence > _SURE and (site.text.startswith("R") or Script.SUPER not in scripts)
+
+
+def _has_suspect_label(drawing: Drawing) -> bool:
+    return any(
+        _SUSPECT.match(site.text) or (site.text == "H" and any(bond.kind == Edge.SINGLE for bond, _, _ in links))
+        for site, links in drawing.neighbours.items()
+    )
