@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -51,7 +52,8 @@ class Store:
             yield
         except Exception as error:
             if isinstance(error, OSError) or type(error).__module__.startswith(("botocore", "aio")):
-                raise LakeError(f"Cannot use the lake {self.url}: {error}") from error
+                cause = re.sub(r"://\S*@", "://", str(error))  # An endpoint's URL may hold a password.
+                raise LakeError(f"Cannot use the lake {self.url}: {cause}") from None
             raise
 
     def check_format(self) -> None:
@@ -66,7 +68,11 @@ class Store:
 
     def sizes(self, folder: str) -> dict[str, int]:
         """The size of every file under `folder`."""
-        found = self.fs.find(self._full(folder), detail=True)
+        strict = {"on_error": "raise"} if self.is_local else {}  # Or a folder that cannot be listed looks empty.
+        try:
+            found = self.fs.find(self._full(folder), detail=True, **strict)
+        except FileNotFoundError:
+            return {}
         return {path.removeprefix(f"{self.root}/"): info["size"] for path, info in sorted(found.items())}
 
     def exists(self, path: str) -> bool:
@@ -88,12 +94,12 @@ class Store:
         except pa.ArrowInvalid as error:
             raise LakeError(f"{self.url}/{path} is damaged: {error}") from error
 
-    def write(self, path: str, data: bytes) -> None:
+    def write(self, path: str, data: bytes, drafts: str = STAGING) -> None:
         if not self.is_local:
             self.fs.pipe_file(self._full(path), data)
             return
-        draft = f"{STAGING}/{uuid4().hex}"
-        Path(self._full(STAGING)).mkdir(parents=True, exist_ok=True)
+        draft = f"{drafts}/{uuid4().hex}"
+        Path(self._full(drafts)).mkdir(parents=True, exist_ok=True)
         Path(self._full(draft)).write_bytes(data)
         _sync(self._full(draft))
         self.move(draft, path)
@@ -101,10 +107,10 @@ class Store:
     def write_json(self, path: str, value: object) -> None:
         self.write(path, json.dumps(value).encode())
 
-    def write_table(self, path: str, table: pa.Table) -> None:
+    def write_table(self, path: str, table: pa.Table, drafts: str = STAGING) -> None:
         file = io.BytesIO()
         pq.write_table(table, file, compression="zstd")
-        self.write(path, file.getvalue())
+        self.write(path, file.getvalue(), drafts)
 
     def move(self, source: str, target: str) -> None:
         """On S3 this is a copy and a deletion, and a crash between them leaves both files."""

@@ -11,7 +11,7 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 
 from molgraph.lake.records import Contents, DocumentRow
-from molgraph.pipeline.errors import Lost, ModelLost, describe
+from molgraph.pipeline.errors import JobError, Lost, ModelLost, describe
 from molgraph.pipeline.model import Model
 from molgraph.pipeline.pool import Member, Pool
 from molgraph.pipeline.settings import Settings
@@ -21,6 +21,7 @@ from molgraph.sources import Source
 CALLS_PER_WORKER = 2
 """A worker takes seconds to start, so it needs more than one call to be worth it."""
 WORKERS_PER_GPU = 16
+BYTES_PER_WORKER = 2**30
 OPENING_PAGES = 5
 """Opening a document, which includes fetching it, may take as long as this many pages."""
 
@@ -67,9 +68,13 @@ class Crew:
         self._models.drop_where(lambda _: True)
 
     def _resize(self, nodes: list[dict[str, Any]]) -> None:
-        cpus, gpus = (self._room(nodes, resource) for resource in ("CPU", "GPU"))
-        has_gpu = any(node["Resources"].get("GPU") for node in nodes)
-        self._on_gpu = self._settings.device == "cuda" or (self._settings.device is None and has_gpu)
+        cpus = sum(_workers_on(node["Resources"]) for node in nodes)
+        gpus = sum(int(node["Resources"].get("GPU", 0)) for node in nodes)
+        self._on_gpu = self._settings.device == "cuda" or (self._settings.device is None and gpus > 0)
+        if self._elastic:  # Actors that wait for room are what makes an autoscaler add nodes.
+            cpus, gpus = cpus + 1 + cpus // 4, gpus + 1 + gpus // 4
+        elif self._on_gpu and not gpus:
+            raise JobError("This machine has no GPU.")
         places = {None, *(node["NodeID"] for node in nodes)}
         self._workers.drop_where(lambda worker: worker.node not in places)
         self._models.drop_where(lambda m: m.node not in places or (m.on_gpu != self._on_gpu and not m.users))
@@ -86,11 +91,6 @@ class Crew:
             for node in lacking.elements():
                 self._models.add(node=node)
         self._model_freed.set()
-
-    def _room(self, nodes: list[dict[str, Any]], resource: str) -> int:
-        """On a cluster that may grow, a little more than there is: actors that wait make the autoscaler add nodes."""
-        total = int(sum(node["Resources"].get(resource, 0) for node in nodes))
-        return total + (1 + total // 4 if self._elastic else 0)
 
     def _on_change(self) -> None:
         self._changed.set()
@@ -180,3 +180,7 @@ class Crew:
             if model:
                 self._models.drop(model)
             raise Lost(f"it took more than the limit of {seconds:g} seconds") from None
+
+
+def _workers_on(resources: dict[str, float]) -> int:
+    return int(min(resources.get("CPU", 0), max(1, resources.get("memory", 0) // BYTES_PER_WORKER)))

@@ -1,0 +1,29 @@
+# From the top of the checkout:
+#   docker build -f infra/Dockerfile -t molgraph:cpu .
+#   docker build -f infra/Dockerfile -t molgraph:cuda --build-arg TORCH=cu130 .
+# PyTorch's wheels bring their own CUDA libraries, so a GPU node needs only the driver and the container toolkit.
+FROM python:3.11-slim-bookworm
+
+# KubeRay's probes use wget, and Ray's cluster launcher rsync.
+# hadolint ignore=DL3008
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends rsync wget \
+    && rm -rf /var/lib/apt/lists/*
+
+ARG TORCH=cpu
+RUN pip install --no-cache-dir torch==2.13.0 --index-url "https://download.pytorch.org/whl/${TORCH}"
+
+WORKDIR /opt/molgraph
+COPY pyproject.toml constraints.txt README.md LICENSE ./
+COPY molgraph molgraph
+COPY jobs jobs
+RUN pip install --no-cache-dir --constraint constraints.txt ".[cluster]" && useradd --create-home --uid 1000 molgraph
+
+USER 1000
+WORKDIR /home/molgraph
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility \
+    RAY_USAGE_STATS_ENABLED=0 \
+    RAY_USAGE_STATS_REPORT_URL=file:///dev/null \
+    MLFLOW_DISABLE_TELEMETRY=true \
+    MLFLOW_MODEL_CATALOG_URI=""
+CMD ["molgraph", "--help"]
