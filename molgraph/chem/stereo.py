@@ -63,24 +63,23 @@ def _possible_centres(mol: Chem.Mol) -> set[int]:
 
 def _aimed(mol: Chem.Mol, marks: Sequence[StereoMark], centres: set[int], flags: set[Flag]) -> Iterator[StereoMark]:
     """The marks, each beginning at its stereocentre. Adds to `flags` wherever that took a guess or failed."""
-    pointed = [mark for mark in marks if mark.kind in (Edge.WEDGE, Edge.HASH) and mark.begin in centres]
-    yield from pointed
+    pointed = [mark for mark in marks if mark.kind in (Edge.WEDGE, Edge.HASH)]
+    yield from (mark for mark in pointed if mark.begin in centres)
+    if any(mark.begin not in centres for mark in pointed):
+        # Some who draw a wedge the wrong way round mean what a proper one would, and some mean the opposite.
+        flags.add(Flag.UNCLEAR_STEREO)
     settled = {mark.begin for mark in pointed}
     for mark in (mark for mark in marks if mark not in pointed):
         bond = mol.GetBondBetweenAtoms(mark.begin, mark.end)
         ends = [atom for atom in (mark.begin, mark.end) if atom in centres]
         ends = [atom for atom in ends if atom not in settled] or ends
-        if mark.kind in (Edge.WEDGE, Edge.HASH):
-            # Drawn the wrong way round. Most who do so mean what a proper wedge would, but some mean the opposite.
-            flags.add(Flag.UNCLEAR_STEREO)
-            ends = [atom for atom in ends if atom not in settled]
-        elif not ends:
+        if not ends:
             flags.update(_without_centre(bond, mark.kind))
-        elif mark.kind != Edge.WAVY and (len(ends) > 1 or (mark.kind == Edge.BOLD and bond.IsInRing())):
+            continue
+        if mark.kind != Edge.WAVY and (len(ends) > 1 or (mark.kind == Edge.BOLD and bond.IsInRing())):
             flags.add(Flag.UNCLEAR_STEREO)
-        if ends:
-            centre = max(ends, key=lambda atom: mol.GetAtomWithIdx(atom).IsInRing())
-            yield StereoMark(centre, bond.GetOtherAtomIdx(centre), mark.kind)
+        centre = max(ends, key=lambda atom: mol.GetAtomWithIdx(atom).IsInRing())
+        yield StereoMark(centre, bond.GetOtherAtomIdx(centre), mark.kind)
 
 
 def _without_centre(bond: Chem.Bond, kind: Edge) -> list[Flag]:

@@ -5,9 +5,10 @@ import numpy as np
 
 from molgraph.pixels import Ink, Pixels
 
-FAINT = 28
+_FAINT = 28
 """Less contrast than this is the grain of the paper."""
 _STRONG = 170
+_JPEG_BLOCK = 8
 _DARKEST_PAPER = 100
 _DARKEST_HIGHLIGHT = 140
 
@@ -51,6 +52,8 @@ def _paper(pixels: Pixels, stroke: int) -> Pixels:
 def _strengthened(ink: Ink, stroke: int) -> Ink:
     """Raises each pale stroke to full strength, and leaves the soft edges of strong ones alone."""
     strength = np.arange(256)
-    gain = np.where(strength < FAINT, 1, np.maximum(1, _STRONG / np.maximum(strength, 1)))
+    gain = np.where(strength < _FAINT, 1, np.maximum(1, _STRONG / np.maximum(strength, 1)))
     nearby = cv2.dilate(ink, np.ones((2 * stroke + 1,) * 2, np.uint8))
+    in_block = cv2.dilate(ink, np.ones((2 * _JPEG_BLOCK + 1,) * 2, np.uint8))
+    nearby[nearby < in_block // 3] = 0  # The ripples that JPEG leaves around strong ink.
     return cv2.multiply(ink, cv2.LUT(nearby, np.rint(32 * gain).astype(np.uint8)), scale=1 / 32)

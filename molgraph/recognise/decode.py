@@ -53,6 +53,8 @@ class _Decoder:
         texts = self.pairs[(likeliest == Edge.TEXT) & is_glyph.all(1)].tolist()
         stacks = self.pairs[(likeliest == Edge.STACK) & is_glyph.any(1)].tolist()
         self.row = {node: row[0] for row in connected(self.live, texts) for node in row}
+        bonded = set(self.pairs[self.edges[:, _BONDS].sum(1) > 0.5].ravel().tolist())
+        stacks += self._overlooked_stacks(connected(self.live, texts + stacks), bonded)
         self.groups = connected(self.live, texts + stacks)
         self.group = {node: index for index, group in enumerate(self.groups) for node in group}
 
@@ -76,6 +78,14 @@ class _Decoder:
                 half_seen.append((sites[one], sites[other]))
         self._doubt_around_rejected_keypoints(ends)
         return split(sites, bonds, half_seen, self.unit)
+
+    def _overlooked_stacks(self, groups: list[list[int]], bonded: set[int]) -> list[tuple[int, int]]:
+        """A label with no bond belongs to a lone letter straight above or below it, as Boc does under an N."""
+        labels = [group for group in groups if min(self.classes[node] for node in group) >= len(Mark)]
+        letters = [label[0] for label in labels if len(label) == 1 and label[0] in bonded]
+        loose = [node for label in labels if bonded.isdisjoint(label) for node in label]
+        offsets = {(a, b): (self.points[a] - self.points[b]) / self.unit for a in letters for b in loose}
+        return [pair for pair, offset in offsets.items() if abs(offset.real) < 0.2 and abs(offset.imag) < 0.7]
 
     def _candidates_by_sites(self) -> dict[tuple[int, int], list[_Candidate]]:
         """A bond may aim between two glyphs of a label, so all edges between two sites speak for one bond."""

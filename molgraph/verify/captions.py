@@ -19,7 +19,7 @@ _QUALIFIER = re.compile(
     r"\(\+.{0,3}\)|\+.?-|\*[RS]|[RS]\*|\b(RS|SR|or\d)\b|(?i:^\(?(rac|rel|cis|trans)|racem|mixt|isomer|enanti|unkn)"
 )
 _DESCRIPTORS = re.compile(r"(\([RSEZ]\))+")
-_CAPTION = re.compile(r"[A-EGJ-M]?-?\d+[a-z]?|[(\[].+[)\]]|[IV]{2,4}[a-z]?|abs|.*[a-z]{4}.*")
+_CAPTION = re.compile(r"(?!1$)[A-EGJ-M]?-?\d+[a-z]?|[(\[].+[)\]]|[IV]{2,4}[a-z]?|abs|,?or|,?and|.*[a-z]{4}.*")
 
 # Lengths are in units.
 _QUALIFIER_REACH = 3.0

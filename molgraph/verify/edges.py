@@ -1,23 +1,38 @@
-"""Notices a drawing that runs off its page or image."""
+"""Notices a drawing that runs off its page or image.
 
+Where there are margins, ink on the edge says so. But many images are trimmed to their ink, and there the only signs
+are what the edge does to bonds and labels.
+"""
+
+import re
 from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from molgraph.locate.rect import Rect
-from molgraph.recognise.classes import Mark
-from molgraph.recognise.drawing import Drawing, Site
+import numpy as np
+from numpy.typing import NDArray
 
-_TOUCHING = 0.02
-_NEAR = 0.6
+from molgraph.locate.rect import Rect
+from molgraph.pixels import Ink
+from molgraph.recognise.classes import Edge, Mark
+from molgraph.recognise.drawing import Drawing, Site
+from molgraph.verify.ink import INKED
+
+# Lengths are in units.
 _FLUSH = 0.08
 _TRIMMED = 0.35
+_NEAR = 0.55
+_STROKE = 0.13
+_BROAD_STROKE = 0.28
+_HALF_GLYPH = 0.11
+
 _SHORT_BOND = 0.85
 _VALENCES = {"C": 4, "N": 3, "O": 2, "S": 2}
+_WITH_HYDROGEN = re.compile(r"[NO]H\d?|H\d?[NO]")
 
 
 class Bounds(NamedTuple):
-    """What was there to see, and whether someone trimmed it to its ink, so that ink on the edge means nothing."""
+    """What there was to see, and whether it is trimmed to its ink."""
 
     rect: Rect
     trimmed: bool
@@ -31,44 +46,79 @@ class Bounds(NamedTuple):
         return cls(page, trimmed=margins[1] <= max(3, _FLUSH * unit) and margins[2] < _TRIMMED * unit)
 
 
-def is_cut_off(drawing: Drawing, box: Rect, bounds: Bounds) -> bool:
-    if not bounds.trimmed and min(_margins(box, bounds.rect)) <= _TOUCHING * drawing.unit:
+def is_cut_off(drawing: Drawing, box: Rect, page: Ink, bounds: Bounds) -> bool:
+    margin = min(_margins(box, bounds.rect))
+    if margin > _NEAR * drawing.unit:
+        return False
+    if margin <= 0 and not bounds.trimmed:
         return True
     for side in range(4):
-        at_edge = [site for site in drawing.sites if _margin_of(site, bounds.rect, side) < _NEAR * drawing.unit]
-        on_edge = [site for site in at_edge if _margin_of(site, bounds.rect, side) < _FLUSH * drawing.unit]
-        if any(_looks_cut(site, drawing) for site in at_edge) or _is_open_ring(on_edge, drawing):
+        gaps = {site: _margin_of(site.at, bounds.rect, side) / drawing.unit for site in drawing.sites}
+        if any(gap < _NEAR and _looks_cut(site, drawing) for site, gap in gaps.items()):
             return True
-    return False
+        if _is_open_ring([site for site, gap in gaps.items() if gap < _FLUSH], drawing):
+            return True
+    return _has_half_glyph(drawing, bounds.rect) or (bounds.trimmed and _has_stump(drawing, page))
 
 
 def _margins(inner: Rect, outer: Rect) -> tuple[int, int, int, int]:
     return inner.x0 - outer.x0, inner.y0 - outer.y0, outer.x1 - inner.x1, outer.y1 - inner.y1
 
 
-def _margin_of(site: Site, rect: Rect, side: int) -> float:
-    x, y = site.at.real, site.at.imag
-    return (x - rect.x0, y - rect.y0, rect.x1 - x, rect.y1 - y)[side]
+def _margin_of(point: complex, rect: Rect, side: int) -> float:
+    return (point.real - rect.x0, point.imag - rect.y0, rect.x1 - point.real, rect.y1 - point.imag)[side]
 
 
 def _looks_cut(site: Site, drawing: Drawing) -> bool:
-    """A stump of a bond, or an end atom that has lost the rest of its label."""
+    """A short end of a bond, or an end atom that has lost the rest of its label."""
     if len(drawing.neighbours[site]) != 1:
         return False
     if site.mark == Mark.VERTEX:
         return drawing.neighbours[site][0][0].length < _SHORT_BOND * drawing.bond_length
-    return [other for other in drawing.sites if _lacks_hydrogen(other, drawing)] == [site]
+    shows_hydrogens = site.text == "C" or any(_WITH_HYDROGEN.fullmatch(other.text) for other in drawing.sites)
+    return shows_hydrogens and [other for other in drawing.sites if _lacks_hydrogen(other, drawing)] == [site]
+
+
+def _lacks_hydrogen(site: Site, drawing: Drawing) -> bool:
+    return sum(bond.kind.order for bond, _, _ in drawing.neighbours[site]) < _VALENCES.get(site.text, 0)
 
 
 def _is_open_ring(on_edge: Sequence[Site], drawing: Drawing) -> bool:
     """Whether two bonds from different atoms end close together on the edge, as those of a ring that it cuts do."""
     ends = [links[0][1:] for site in on_edge if site.mark and len(links := drawing.neighbours[site]) == 1]
+    around = {root.site: {root.site, *(far.site for _, _, far in drawing.neighbours[root.site])} for _, root in ends}
     return any(
-        one_root.site is not other_root.site and abs(one.at - other.at) < 2.1 * drawing.bond_length
+        one_root.site is not other_root.site
+        and around[one_root.site] & around[other_root.site]
+        and abs(one.at - other.at) < 2.1 * drawing.bond_length
         for (one, one_root), (other, other_root) in combinations(ends, 2)
     )
 
 
-def _lacks_hydrogen(site: Site, drawing: Drawing) -> bool:
-    orders = sum(bond.kind.order for bond, _, _ in drawing.neighbours[site])
-    return orders < _VALENCES.get(site.text, 0)
+def _has_half_glyph(drawing: Drawing, rect: Rect) -> bool:
+    return any(
+        _margin_of(character.at, rect, side) < _HALF_GLYPH * drawing.unit
+        for site in drawing.sites
+        for character in site.characters
+        if character.char.isupper() and character.char != "I"
+        for side in range(4)
+    )
+
+
+def _has_stump(drawing: Drawing, page: Ink) -> bool:
+    """Whether ink meets the edge near the drawing, and is neither a bond nor a glyph that was read."""
+    border = _ink_on_border(page)[:, None]
+    starts, ends = (np.array([bond[end].at for bond in drawing.bonds]) for end in (0, 1))
+    along = ((border - starts) / (ends - starts)).real.clip(0, 1)
+    to_bonds = abs(border - starts - along * (ends - starts)) / drawing.unit
+    widths = [_STROKE if bond.kind == Edge.SINGLE else _BROAD_STROKE for bond in drawing.bonds]
+    glyphs = np.array([character.at for site in drawing.sites for character in site.characters], complex)
+    explained = (to_bonds < widths).any(1) | (abs(border - glyphs) < _NEAR * drawing.unit).any(1)
+    return bool((~explained & (to_bonds.min(1) < _NEAR)).any())
+
+
+def _ink_on_border(page: Ink) -> NDArray[np.complex128]:
+    height, width = page.shape
+    rows = [np.flatnonzero(page[y] > INKED) + 1j * y for y in (0, height - 1)]
+    columns = [x + 1j * np.flatnonzero(page[:, x] > INKED) for x in (0, width - 1)]
+    return np.concatenate(rows + columns) + (0.5 + 0.5j)

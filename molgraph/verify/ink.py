@@ -15,11 +15,11 @@ INKED = 80
 """The strength from which a pixel counts as ink."""
 
 # Lengths are in units.
-_CRACK = 0.06
+_CRACK = 0.1
 _SPECK = 0.2
 _PUNCTUATION = 0.27
 _TOUCHING = 0.06
-_CLOSE = 0.2
+_OVERSHOOT = 0.45
 _BESIDE = 0.55
 _LONG_LINE = 2.2
 _REACH = 2.0
@@ -42,6 +42,7 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
     """`explained` are the other drawings whose ink is accounted for."""
     window = Rect.spanning(drawing.points).grown(_REACH * drawing.unit) & Rect.of(page)
     left = np.greater(page[window.slices], INKED).view(np.uint8)
+    _wipe_rules(left, Rect.spanning(drawing.points - window.corner), round(_OVERSHOOT * drawing.unit))
     own = left & footprint([drawing], window)
     left -= own
     box = Rect.around(own.view(bool)) if own.any() else Rect.spanning(drawing.points - window.corner)
@@ -57,7 +58,7 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
         if gap <= max(_TOUCHING, 1.5 / drawing.unit):
             strays.append(piece)
         elif gap < _BESIDE and extent > _PUNCTUATION and not _is_passing_line(piece, drawing):
-            (strays if gap < _CLOSE or _continues(drawing, piece) else marginalia).append(piece)
+            (strays if _continues(drawing, piece) else marginalia).append(piece)
     return Audit(box, tuple(strays), tuple(marginalia))
 
 
@@ -91,6 +92,14 @@ def footprint(drawings: Sequence[Drawing], window: Rect) -> Ink:
     return mask
 
 
+def _wipe_rules(inked: Ink, atoms: Rect, overshoot: int) -> None:
+    """Wipes the lines that run past both ends of a drawing, such as the rules of a table."""
+    span = atoms.grown(overshoot) & Rect.of(inked)
+    rows, columns = inked[:, span.x0 : span.x1].all(1), inked[span.y0 : span.y1].all(0)
+    rows[max(atoms.y0 - 2, 0) : atoms.y1 + 2] = columns[max(atoms.x0 - 2, 0) : atoms.x1 + 2] = False
+    inked[rows] = inked[:, columns] = 0
+
+
 def _pieces(left: Ink, own: Ink, unit: float) -> Iterator[tuple[Rect, float]]:
     """Each piece of unexplained ink that is more than a speck, and its distance in units from the explained."""
     if not left.any():
@@ -111,13 +120,15 @@ def _is_passing_line(piece: Rect, drawing: Drawing) -> bool:
 
 
 def _continues(drawing: Drawing, piece: Rect) -> bool:
-    """Whether a piece stands at the free end of a bond, or in line with a label."""
+    """Whether a piece stands at the free end of a bond, or against a label."""
     for site, links in drawing.neighbours.items():
         if site.mark and len(links) == 1:
             way = links[0][1].at - links[0][2].at
             if piece.distances(np.array([site.at + way / abs(way) * 0.4 * drawing.unit]))[0] < 0.25 * drawing.unit:
                 return True
-        offsets = [(piece.centre - character.at) / drawing.unit for character in site.characters]
-        if any(abs(offset.real) < 0.75 and abs(offset.imag) < 0.4 for offset in offsets):
-            return True
+        for character in site.characters:
+            offset = (piece.centre - character.at) / drawing.unit
+            is_next_letter = abs(offset.real) < 0.75 and abs(offset.imag) < 0.4
+            if is_next_letter or piece.distances(np.array([character.at]))[0] < 0.48 * drawing.unit:
+                return True
     return False

@@ -62,7 +62,7 @@ def examine(
         found = audit(drawing, page, [other for other in (*owned, *ions) if other is not drawing])
         doubts = {
             Flag.UNEXPLAINED_INK: bool(found.strays),
-            Flag.CUT_OFF: is_cut_off(drawing, found.box, bounds),
+            Flag.CUT_OFF: is_cut_off(drawing, found.box, page, bounds),
             Flag.IMPLAUSIBLE: _is_implausible(drawing, mol),
             Flag.FRAGMENT: plausible.is_one_line(drawing) and bool(drawing.bare_ends),
         }

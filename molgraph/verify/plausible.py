@@ -1,5 +1,7 @@
 """Notices readings that are valid but unlikely: strained nonsense, patterns, plots and lines of text."""
 
+from itertools import combinations
+
 import numpy as np
 from rdkit import Chem
 
@@ -16,11 +18,22 @@ _NONSENSE = [
         "[!#6;!#0]-I-*",
     )
 ]
+_RING_FUSION_ALKENE = Chem.MolFromSmarts("[C;x3]=@*")
 _EVEN = 1.25
 
 
 def is_nonsense(mol: Chem.Mol) -> bool:
-    return any(mol.HasSubstructMatch(pattern) for pattern in _NONSENSE)
+    return any(mol.HasSubstructMatch(pattern) for pattern in _NONSENSE) or _breaks_bredts_rule(mol)
+
+
+def _breaks_bredts_rule(mol: Chem.Mol) -> bool:
+    """Whether a bridgehead of small rings has a double bond, as when two bonds of a cage are drawn close together."""
+    small = [set(ring) for ring in mol.GetRingInfo().AtomRings() if len(ring) <= 7]
+    return any(
+        len(one & other) > 2 and atom in one & other and partner in one ^ other
+        for atom, partner in mol.GetSubstructMatches(_RING_FUSION_ALKENE, uniquify=False)
+        for one, other in combinations(small, 2)
+    )
 
 
 def is_bare(drawing: Drawing) -> bool:

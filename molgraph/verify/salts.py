@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from fractions import Fraction
 
 import numpy as np
 from rdkit import Chem
@@ -21,6 +20,8 @@ DOUBTFUL_REACH = 5.0
 _REACH = 3.5
 _BY_AN_ARROW = 2.0
 _CLEARLY_NEARER = 1.3
+
+_LEGIBLE = 0.5
 _SALT_LIKE = re.compile(r"(?<!C)HC[lI1]|HBr|TFA|H2O|CO2H|COOH|SO[34]|PO4|[Ss]alt|^\d?[A-Z][a-z]\d?\+$|^\d?(Cl|Br|X)-$")
 _AMOUNT = re.compile(r"\*?[\dxn]{1,3}")
 _MAY_FORM_SALT = Chem.MolFromSmarts("[#7,!+0]")
@@ -73,9 +74,11 @@ def _doubt(compounds: Sequence[Compound]) -> None:
 
 def _add_written(compound: Compound, note: Note, abbreviations: Abbreviations) -> None:
     ion = parse_ion(glyphs_of(note.label), abbreviations)
-    if ion:
-        compound.ions.append(WrittenIon(ion.mol, ion.multiple or Fraction(1), note.box, note.label.confidence))
-    if (ion.multiple is None or note.label.confidence < 0.5) if ion else _SALT_LIKE.search(note.label.text):
+    if ion and ion.multiple:
+        compound.ions.append(WrittenIon(ion.mol, ion.multiple, note.box, note.label.confidence))
+        if note.label.confidence < _LEGIBLE:
+            compound.flags.add(Flag.UNCLEAR_SALT)
+    elif ion or _SALT_LIKE.search(note.label.text):  # An open amount, as in xHCl, has no SMILES.
         compound.flags.add(Flag.UNCLEAR_SALT)
 
 

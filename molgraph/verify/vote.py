@@ -13,7 +13,7 @@ from molgraph.structure import Vote
 from molgraph.verify.part import Part
 
 _SURE = 0.9
-_TRUSTED = 0.6
+_TRUSTED = 0.75
 _CLEAR_MAJORITY = 0.75
 
 _MISREAD = {Flag.INVALID_VALENCE, Flag.DISCONNECTED, Flag.HYDROGEN_COUNT, Flag.UNKNOWN_LABEL, Flag.IMPLAUSIBLE}
