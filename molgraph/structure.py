@@ -78,3 +78,10 @@ class Structure:
         from rdkit import Chem
 
         return Chem.MolFromMolBlock(self.molblock) if self.molblock else None
+
+    def _repr_svg_(self) -> str | None:
+        """How Jupyter shows it: as it was drawn, with doubtful atoms and bonds highlighted and its status beneath."""
+        from molgraph.depiction import svg
+
+        legend = ", ".join([f"{self.status} {self.confidence:.2f}", *self.flags])
+        return svg(self.molblock, self.atom_confidence, self.bond_confidence, legend) if self.molblock else None

@@ -4,10 +4,14 @@ from typing import Any
 
 import click
 
+from molgraph.cli.correct import correct
 from molgraph.cli.demo import demo
+from molgraph.cli.export import export
 from molgraph.cli.extract import extract
 from molgraph.cli.query import query
 from molgraph.cli.read import read
+from molgraph.cli.report import report
+from molgraph.cli.search import search
 from molgraph.cli.status import status
 from molgraph.cli.terminal import Exit
 from molgraph.errors import MolgraphError
@@ -27,7 +31,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, extract, read, status, query],
+    commands=[demo, extract, read, status, query, search, report, correct, export],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="molgraph-patents")

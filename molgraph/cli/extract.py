@@ -11,7 +11,8 @@ import click
 
 import molgraph
 from molgraph.cli import options
-from molgraph.cli.terminal import Exit, counted, show_counts
+from molgraph.cli.terminal import Exit, show_counts
+from molgraph.wording import counted
 
 if TYPE_CHECKING:
     from molgraph.pipeline.progress import Progress

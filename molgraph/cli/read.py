@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 _BRIEF = ("name", "smiles", "confidence", "flags")
 _CHEMISTRY = ("kind", "status", "inchi", "inchi_key", "parent_inchi_key", "formula", "mol_weight", "molblock")
 _COLUMNS = {"table": ("name", "confidence", "smiles", "flags"), "csv": _BRIEF, "json": (*_BRIEF, *_CHEMISTRY, "error")}
-_NO_ATOMS = "\n  molgraph\n\n  0  0  0  0  0  0  0  0  0  0999 V2000\nM  END\n"
 
 
 @click.command()
@@ -65,8 +64,9 @@ def _record(result: "Result") -> dict[str, Any]:
 
 
 def _show_sdf(records: Iterable[dict[str, Any]]) -> None:
+    from molgraph.analysis.export import sdf_record
+
     for record in records:
-        _, _, untitled = (record.get("molblock") or _NO_ATOMS).partition("\n")
-        fields = record | {"flags": ";".join(record["flags"]), "name": printable(record["name"])}
-        data = [f">  <{name}>\n{fields[name]}\n" for name in (*_BRIEF, "status") if fields.get(name) not in (None, "")]
-        click.echo("\n".join([fields["name"], untitled.rstrip(), *data, "$$$$"]))
+        title = printable(record["name"])
+        fields = {name: record.get(name) for name in (*_BRIEF, "status")} | {"name": title}
+        click.echo(sdf_record(title, record.get("molblock"), fields), nl=False)

@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 import molgraph
-from molgraph.cli.terminal import counted, printable, show_counts
+from molgraph.cli.terminal import printable, show_counts
+from molgraph.wording import counted
 
 
 @click.command()

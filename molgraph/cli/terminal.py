@@ -3,13 +3,14 @@
 import csv
 import json
 import sys
-from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from itertools import chain, islice
 from typing import Any
 
 import click
+
+from molgraph.spreadsheets import cell_text
 
 Rows = Iterable[Sequence[Any]]
 
@@ -35,14 +36,14 @@ def show_table(header: Sequence[str], rows: Rows) -> None:
 
 def show_csv(header: Sequence[str], rows: Rows) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerows([_plain(value) for value in row] for row in chain([header], rows))
+    writer.writerows([cell_text(value) for value in row] for row in chain([header], rows))
 
 
 def show_json(header: Sequence[str], rows: Rows) -> None:
     """One array, with an object on each line."""
     click.echo("[", nl=False)
     for number, row in enumerate(rows):
-        record = json.dumps(dict(zip(header, row, strict=True)), default=_plain, ensure_ascii=False)
+        record = json.dumps(dict(zip(header, row, strict=True)), default=cell_text, ensure_ascii=False)
         click.echo(f"{',' if number else ''}\n{record}", nl=False)
     click.echo("\n]")
 
@@ -56,26 +57,9 @@ def show_counts(**groups: Mapping[str, int]) -> None:
         click.echo(f"{title.capitalize():<11}{sum(counts.values()):>9,}  {parts}".rstrip())
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def printable(text: str) -> str:
     """Text from documents must not steer the terminal."""
     return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-
-
-def _plain(value: Any) -> str:
-    match value:
-        case None:
-            return ""
-        case bytes():
-            return b64encode(value).decode()
-        case list() | tuple() if all(isinstance(item, str) for item in value):
-            return ";".join(value)
-        case list() | tuple() | dict():
-            return json.dumps(value, default=_plain, ensure_ascii=False)
-    return str(value)
 
 
 def _cell(value: Any) -> str:
@@ -84,4 +68,4 @@ def _cell(value: Any) -> str:
             return str(round(value, 3))
         case bytes():
             return f"({len(value):,} bytes)"
-    return printable(_plain(value))
+    return printable(cell_text(value))

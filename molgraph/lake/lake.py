@@ -1,6 +1,5 @@
 """Reading a lake. Any Parquet reader can do the same; this only saves typing."""
 
-import glob
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,16 +10,14 @@ import pyarrow as pa
 from molgraph.errors import MolgraphError
 from molgraph.lake.schema import PARTITION, TABLES
 from molgraph.lake.store import Store
+from molgraph.lake.views import create_views
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
     from pyarrow.dataset import Dataset
 
-# DuckDB's own parsing would also take columns from any name=value folder above the lake.
-_PARTITION_COLUMNS = (
-    "regexp_extract(filename, '.*/office=([^/]*)/', 1) as office, "
-    "regexp_extract(filename, '.*/year=([^/]*)/', 1)::integer as year"
-)
+    from molgraph.analysis.queries import Asked
+    from molgraph.analysis.search import SearchResult
 
 
 class QueryError(MolgraphError):
@@ -56,6 +53,12 @@ class Lake:
             result = connection.sql(query, params=parameters)
             return pa.table({}) if result is None else result.to_arrow_table()
 
+    def search(self, query: "Asked", **criteria: Any) -> "SearchResult":
+        """Finds structures. The keywords are the options of `molgraph search`, as in `similar=0.7`."""
+        from molgraph.analysis.search import Criteria, search
+
+        return search(self, query, Criteria(**criteria))
+
     @contextmanager
     def session(self) -> Iterator["DuckDBPyConnection"]:
         """A DuckDB connection with a view of each table. It downloads no extension, and its errors are ours."""
@@ -63,20 +66,12 @@ class Lake:
 
         try:
             with self.store.explained(), duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
-                self._create_views(connection)
+                if not self.store.is_local:
+                    connection.register_filesystem(self.store.fs)
+                create_views(connection, self.store)
                 yield connection
         except duckdb.Error as error:
             raise QueryError(" ".join(str(error).partition("\n\nLINE")[0].split())) from error
-
-    def _create_views(self, connection: "DuckDBPyConnection") -> None:
-        if not self.store.is_local:
-            connection.register_filesystem(self.store.fs)
-        for table, schema in TABLES.items():
-            files = f"{glob.escape(self.store.url)}/{table}/**/*.parquet".replace("'", "''")
-            connection.execute(
-                f"create view {table} as select {', '.join(schema.names)}, {_PARTITION_COLUMNS} "
-                f"from read_parquet('{files}', hive_partitioning = false, filename = true)"
-            )
 
     def _dataset(self, table: str) -> "Dataset":
         from pyarrow import dataset

@@ -6,7 +6,7 @@ FORMAT = 1
 """Raised whenever an earlier release would misread or damage what this one writes."""
 
 
-def _table(*columns: tuple[str, pa.DataType, str]) -> pa.Schema:
+def described(*columns: tuple[str, pa.DataType, str]) -> pa.Schema:
     return pa.schema(pa.field(name, kind, metadata={"description": text}) for name, kind, text in columns)
 
 
@@ -20,7 +20,7 @@ _PAGE = "page", _COUNT, "The page's number, from 1."
 _MODEL = "model", _TEXT, "The hash of the weights that read it."
 _RUN_ID = "run_id", _TEXT, "The extraction that wrote the row, which is also the name of its MLflow run."
 
-DOCUMENTS = _table(
+DOCUMENTS = described(
     _DOCUMENT_ID,
     ("source", _TEXT, "The URL of the file, with the archive member."),
     ("size", pa.int64(), "The source's size in bytes."),
@@ -39,7 +39,7 @@ DOCUMENTS = _table(
     ("abbreviations", _TEXT, "The hash of the abbreviation table that it was read with."),
     _RUN_ID,
 )
-PAGES = _table(
+PAGES = described(
     _DOCUMENT_ID,
     _PAGE,
     ("width", _COUNT, "The width in pixels, as decoded. Null if the page failed."),
@@ -48,7 +48,7 @@ PAGES = _table(
     ("error", _TEXT, "Why the page failed."),
     ("structure_count", _COUNT, "The number of drawings found: 0 on a page with none, null if the page failed."),
 )
-STRUCTURES = _table(
+STRUCTURES = described(
     _STRUCTURE_ID,
     _DOCUMENT_ID,
     _PATENT_NUMBER,
@@ -72,7 +72,7 @@ STRUCTURES = _table(
     _MODEL,
     _RUN_ID,
 )
-EVIDENCE = _table(
+EVIDENCE = described(
     _STRUCTURE_ID,
     _DOCUMENT_ID,
     ("crop_png", pa.binary(), "The pixels that were read, as a PNG file."),
@@ -81,7 +81,7 @@ EVIDENCE = _table(
     ("bond_confidence", pa.list_(pa.float32()), "How sure the reader is of each bond, in the molblock's order."),
     ("readings", pa.list_(_VOTE), "Each voter's SMILES, confidence and flags."),
 )
-PARTITION = _table(
+PARTITION = described(
     ("office", _TEXT, "The patent office, as in US. unknown for a paper."),
     ("year", _COUNT, "The year of publication. 0 if unknown."),
 )

@@ -1,0 +1,106 @@
+"""One HTML file that needs nothing else: each drawing beside what was read, with charts of the whole selection."""
+
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from molgraph import depiction
+from molgraph.analysis.drawings import SelectionError, details
+from molgraph.flags import Flag
+from molgraph.lake import Lake
+from molgraph.lake.corrections import BOX
+from molgraph.lake.records import Row
+from molgraph.wording import counted
+
+_BINS = 10
+_MEANINGS = {flag.value: flag.meaning for flag in Flag}
+_TALLY = f"""
+select status, flags, least(floor(confidence * {_BINS}), {_BINS - 1})::int as bin, count(*) as number
+from chosen group by all
+"""
+# Whole pages, so that the crops come from few files.
+_SAMPLE = """
+select structure_id from (from chosen order by hash(document_id, page) limit ?)
+order by patent_number, document_id, page, y0, x0
+"""
+_NEIGHBOURS = f"""
+select document_id, page, {", ".join(BOX)} from structures where document_id in (select unnest(?::varchar[]))
+"""
+
+
+def report(
+    lake: Lake, rows: pa.Table | None = None, title: str = "The whole lake", notes: Sequence[str] = (), limit: int = 500
+) -> str:
+    """The page for some `rows`, which need a structure_id, or else for the lake. It draws the first `limit` of them."""
+    if rows is not None and rows.column_names.count("structure_id") != 1:
+        raise SelectionError("For a report, select the column structure_id, once.")
+    with lake.session() as connection:
+        if rows is None:
+            connection.execute("create view chosen as from structures")
+            shown = connection.sql(_SAMPLE, params=[limit]).to_arrow_table()
+        else:
+            connection.register("wanted", rows.select(["structure_id"]))
+            connection.execute("create view chosen as from structures semi join wanted using (structure_id)")
+            shown = rows.slice(0, limit)
+        tally = connection.sql(_TALLY).to_arrow_table().to_pylist()
+        [(patents,)] = connection.sql("select count(distinct document_id) from chosen").fetchall()
+        outcomes = {
+            table: dict(connection.sql(f"select status, count(*) from {table} group by 1 order by 2 desc").fetchall())
+            for table in (("documents", "pages") if rows is None else ())
+        }
+    pages = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    return pages.get_template("report.html").render(
+        lake=lake.store.url,
+        title=title,
+        notes=notes,
+        patents=patents,
+        outcomes=outcomes,
+        cards=_cards(lake, shown),
+        meanings=_MEANINGS,
+        counted=counted,
+        **_charts(tally),
+    )
+
+
+def _charts(tally: list[Row]) -> dict[str, Any]:
+    statuses: dict[str, int] = defaultdict(int)
+    flags: dict[str, int] = defaultdict(int)
+    bins: list[dict[str, int]] = [defaultdict(int) for _ in range(_BINS)]
+    for group in tally:
+        statuses[group["status"]] += group["number"]
+        for flag in group["flags"]:
+            flags[flag] += group["number"]
+        if group["status"] in ("accepted", "review"):
+            bins[group["bin"]][group["status"]] += group["number"]
+    tallest = max(sum(counts.values()) for counts in bins)
+    return {"statuses": dict(sorted(statuses.items())), "flags": flags, "bins": bins, "tallest": tallest or 1}
+
+
+def _cards(lake: Lake, shown: pa.Table) -> list[Row]:
+    """A search's hits keep their query and score."""
+    hits = shown.to_pylist()
+    found = details(lake, [hit["structure_id"] for hit in hits])
+    boxes = defaultdict(list)
+    for box in lake.sql(_NEIGHBOURS, [list({row["document_id"] for row in found.values()})]).to_pylist():
+        boxes[box["document_id"], box["page"]].append(box)
+    return [
+        row
+        | _pictures(row)
+        | {"query": hit.get("query"), "score": hit.get("score"), "neighbours": boxes[row["document_id"], row["page"]]}
+        for hit in hits
+        if (row := found.pop(hit["structure_id"], None))
+    ]
+
+
+def _pictures(row: Row) -> Row:
+    """As images, in which nothing can run. What an analyst has settled is not in doubt."""
+    confidences = () if row["verdict"] else (row["atom_confidence"] or (), row["bond_confidence"] or ())
+    svg = row["molblock"] and depiction.svg(row["molblock"], *confidences).encode()
+    return {
+        "drawn": row["crop_png"] and f"data:image/png;base64,{b64encode(row['crop_png']).decode()}",
+        "read": svg and f"data:image/svg+xml;base64,{b64encode(svg).decode()}",
+    }

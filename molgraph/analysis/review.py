@@ -1,0 +1,162 @@
+"""An analyst's verdicts: checked, tied to their drawings, and added to the lake's corrections."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from os import PathLike
+from pathlib import Path
+
+import pyarrow as pa
+from rdkit import Chem
+from rdkit.Chem import rdDepictor
+
+from molgraph.analysis.drawings import details
+from molgraph.analysis.notation import parse_smiles
+from molgraph.chem.identity import identify, smiles_of, write
+from molgraph.errors import MolgraphError
+from molgraph.lake import Lake, corrections
+from molgraph.lake.corrections import BOX, CHEMISTRY, PLACE, Verdict
+from molgraph.lake.records import Row
+from molgraph.lake.views import LEAST_OVERLAP, overlap
+from molgraph.spreadsheets import Cells, column_name, decode, read_csv
+from molgraph.structure import Box, Kind, Status
+
+REJECTED = "rejected"
+
+_VERDICTS = {word: verdict for verdict in Verdict for word in (verdict, f"{verdict}ed")}
+_ASKED = pa.schema({"number": pa.int64(), "structure_id": pa.string(), **dict.fromkeys(BOX, pa.float64())})
+_FIND = f"""
+with asked as (
+    select *, split_part(structure_id, '-', 1) as document_id, try_cast(split_part(structure_id, '-', 2) as int) as page
+    from requests
+)
+select distinct on (number) number, asked.document_id, asked.page, s.structure_id, c.x0, c.y0, c.x1, c.y1
+from asked join pages using (document_id, page)
+left join (from structures semi join asked using (document_id, page)) s
+on s.document_id = asked.document_id and s.page = asked.page
+    and if(asked.x0 is null, s.structure_id = asked.structure_id, {overlap("asked", "s")} > {LEAST_OVERLAP})
+left join corrections c on c.structure_id = s.structure_id
+order by number, {overlap("asked", "s")} desc
+"""
+
+
+class ReviewError(MolgraphError):
+    """A verdict cannot be stored. None of those given with it is."""
+
+
+@dataclass(frozen=True)
+class Correction:
+    structure_id: str
+    verdict: str
+    smiles: str | None = None
+    """What the drawing shows. To accept without one is to accept the lake's present reading."""
+    note: str | None = None
+    box: Box | None = None
+    """Where the drawing was when it was judged. With it, the id need only name the document and the page."""
+    origin: str = ""
+    """Where the analyst wrote it, for error messages."""
+
+    @classmethod
+    def typed(cls, structure_id: str, text: str, note: str | None = None) -> "Correction":
+        """From a verdict, or the SMILES that is a correction."""
+        verdict, smiles = (text, None) if text.lower() in _VERDICTS else (Verdict.CORRECT, text)
+        return cls(structure_id, verdict, smiles, note)
+
+
+def read_corrections(path: str | PathLike[str]) -> tuple[list[Correction], int]:
+    """The rows of a CSV file that have a verdict, and the number that have none."""
+    try:
+        rows = [
+            (f"{path}, row {number}: ", {column_name(heading): cell for heading, cell in cells.items()})
+            for number, cells in read_csv(decode(Path(path).read_bytes()), ["structure_id"])
+        ]
+    except ValueError as error:
+        raise ReviewError(f"Cannot read the corrections in {path}: {error}.") from error
+    found = [_correction(origin, cells) for origin, cells in rows if "verdict" in cells]
+    if not found:
+        raise ReviewError(f"{path} has no verdict. It needs a column named verdict, with {', '.join(Verdict)}.")
+    return found, len(rows) - len(found)
+
+
+def correct(lake: Lake, given: Sequence[Correction]) -> Counter[str]:
+    """Stores all of the verdicts or none, and counts them."""
+    places = _find(lake, given)
+    drawings = details(lake, [place["structure_id"] for place in places.values()])
+    rows: dict[tuple[object, ...], Row] = {}
+    for number, correction in enumerate(given):
+        try:
+            drawing = _drawing(correction, places.get(number), drawings)
+            row = drawing | _judged(correction, drawing) | {"note": correction.note}
+            if rows.setdefault(tuple(row[name] for name in PLACE), row) != row:
+                raise ReviewError(f"{correction.structure_id} already has another verdict here.")
+        except MolgraphError as error:
+            raise ReviewError(f"{correction.origin}{error}") from None
+    [latest] = lake.sql("select max(corrected_at) from correction_log")[0].to_pylist()
+    now = datetime.now(UTC).replace(tzinfo=None)
+    now = max(now, latest + timedelta(microseconds=1)) if latest else now  # Another analyst's clock may be ahead.
+    corrections.append(lake.store, [row | {"corrected_at": now} for row in rows.values()])
+    return Counter(row["verdict"] for row in rows.values())
+
+
+def _correction(origin: str, cells: Cells) -> Correction:
+    box = None
+    if not cells.keys().isdisjoint(BOX):
+        try:
+            box = Box(*(float(cells[edge].replace(",", ".")) for edge in BOX))
+        except (KeyError, ValueError):
+            box = Box(0, 0, 0, 0)
+        if not (0 <= box.x0 < box.x1 <= 1 and 0 <= box.y0 < box.y1 <= 1):
+            raise ReviewError(f"{origin}{', '.join(BOX)} must be the edges of a box, from 0 to 1.")
+    return Correction(cells["structure_id"], cells["verdict"], cells.get("smiles"), cells.get("note"), box, origin)
+
+
+def _find(lake: Lake, given: Sequence[Correction]) -> dict[int, Row]:
+    """For each verdict whose page is in the lake: the drawing's present id, and the box of any earlier verdict."""
+    asked = [
+        {"number": number, "structure_id": one.structure_id, **(one.box._asdict() if one.box else {})}
+        for number, one in enumerate(given)
+    ]
+    with lake.session() as connection:
+        connection.register("requests", pa.Table.from_pylist(asked, _ASKED))
+        return {row.pop("number"): row for row in connection.sql(_FIND).to_arrow_table().to_pylist()}
+
+
+def _drawing(correction: Correction, place: Row | None, drawings: dict[str, Row]) -> Row:
+    if place and place["structure_id"]:  # All verdicts on a drawing share one box, so that they stay together.
+        return drawings[place["structure_id"]] | (place if place["x0"] is not None else {})
+    if place and correction.box:  # It was judged before an extraction that no longer finds it.
+        return place | correction.box._asdict() | {"smiles": None}
+    raise ReviewError(f"The lake has no structure {correction.structure_id}.")
+
+
+def _judged(correction: Correction, drawing: Row) -> Row:
+    verdict = _VERDICTS.get(correction.verdict.lower())
+    if verdict is None:
+        raise ReviewError(f"{correction.verdict!r} is no verdict. Write one of: {', '.join(Verdict)}.")
+    if verdict in (Verdict.REJECT, Verdict.UNDO):
+        blank = dict.fromkeys(("confidence", *CHEMISTRY))
+        return blank | {"verdict": verdict, "kind": drawing.get("kind"), "status": REJECTED, "flags": []}
+    if not correction.smiles and (verdict == Verdict.CORRECT or not drawing["smiles"]):
+        raise ReviewError(f"To {verdict} {correction.structure_id}, give the SMILES of what is drawn.")
+    mol = parse_smiles(correction.smiles or drawing["smiles"])
+    is_as_read = drawing["smiles"] and smiles_of(mol) == smiles_of(parse_smiles(drawing["smiles"]))
+    chemistry = drawing if is_as_read and verdict == Verdict.ACCEPT else _chemistry(mol, drawing)
+    is_fixed = chemistry["kind"] == Kind.MOLECULE
+    return {name: chemistry.get(name) for name in CHEMISTRY} | {
+        "verdict": verdict,
+        "status": Status.ACCEPTED if is_fixed else Status.REVIEW,
+        "flags": [] if is_fixed else [chemistry["kind"]],
+        "confidence": 1.0,
+    }
+
+
+def _chemistry(mol: Chem.Mol, drawing: Row) -> Row:
+    rdDepictor.Compute2DCoords(mol)
+    written = write(mol)
+    if written is None:
+        raise ReviewError("The structure cannot be written as a molfile.")
+    row = {"smiles": smiles_of(mol), "molblock": written.molblock}
+    if "*" not in written.smiles:
+        return row | {"kind": Kind.MOLECULE} | identify(mol)._asdict()
+    return row | {"kind": drawing["kind"] if drawing.get("kind") in (Kind.FRAGMENT, Kind.POLYMER) else Kind.MARKUSH}

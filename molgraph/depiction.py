@@ -1,0 +1,45 @@
+"""Pictures of what was read, turned and laid out as it was drawn."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from rdkit import Chem, rdBase
+from rdkit.Chem.Draw import rdMolDraw2D
+
+DOUBTFUL = 0.9
+"""An atom or bond with less confidence is highlighted."""
+
+_AMBER, _RED = (1.0, 0.82, 0.35), (1.0, 0.55, 0.5)
+_Colours: TypeAlias = dict[int, tuple[float, float, float]]
+
+
+def svg(
+    molblock: str, atom_confidence: Sequence[float] = (), bond_confidence: Sequence[float] = (), legend: str = ""
+) -> str:
+    doubts = _colours(atom_confidence), _colours(bond_confidence)
+    return _draw(rdMolDraw2D.MolDraw2DSVG(360, 260), molblock, *doubts, legend)
+
+
+def png(molblock: str, width: int, height: int) -> bytes:
+    return _draw(rdMolDraw2D.MolDraw2DCairo(width, height), molblock, {}, {})
+
+
+def _colours(confidences: Sequence[float]) -> _Colours:
+    return {index: _AMBER if value >= 0.5 else _RED for index, value in enumerate(confidences) if value < DOUBTFUL}
+
+
+def _draw(drawer: rdMolDraw2D.MolDraw2D, molblock: str, atoms: _Colours, bonds: _Colours, legend: str = "") -> Any:
+    with rdBase.BlockLogs():
+        mol = Chem.MolFromMolBlock(molblock, removeHs=False) or Chem.Mol()
+    for atom in mol.GetAtoms():
+        if atom.HasProp("molFileAlias"):
+            atom.SetProp("_displayLabel", atom.GetProp("molFileAlias"))
+    Chem.ClearMolSubstanceGroups(mol)
+    Chem.ReapplyMolBlockWedging(mol)
+    mol = rdMolDraw2D.PrepareMolForDrawing(mol, addChiralHs=False, wedgeBonds=False)
+    options = drawer.drawOptions()
+    options.prepareMolsBeforeDrawing, options.bondLineWidth, options.highlightRadius = False, 1.5, 0.4
+    options.fixedBondLength, options.legendFontSize = drawer.Width() / 12, 13
+    drawer.DrawMolecule(mol, list(atoms), list(bonds), atoms, bonds, legend=legend)
+    drawer.FinishDrawing()
+    return drawer.GetDrawingText()
