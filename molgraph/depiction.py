@@ -38,8 +38,8 @@ def _draw(drawer: rdMolDraw2D.MolDraw2D, molblock: str, atoms: _Colours, bonds: 
     Chem.ReapplyMolBlockWedging(mol)
     mol = rdMolDraw2D.PrepareMolForDrawing(mol, addChiralHs=False, wedgeBonds=False)
     options = drawer.drawOptions()
-    options.prepareMolsBeforeDrawing, options.bondLineWidth, options.highlightRadius = False, 1.5, 0.4
-    options.fixedBondLength, options.legendFontSize = drawer.Width() / 12, 13
+    options.prepareMolsBeforeDrawing, options.bondLineWidth, options.highlightRadius = False, 2, 0.4
+    options.fixedBondLength, options.legendFontSize = drawer.Width() / 9, 13
     drawer.DrawMolecule(mol, list(atoms), list(bonds), atoms, bonds, legend=legend)
     drawer.FinishDrawing()
     return drawer.GetDrawingText()

@@ -22,6 +22,8 @@ MORGAN, PATTERN = ([f"{name}{word}" for word in range(BITS // 64)] for name in (
 """A fingerprint has a column for each of its words, so that a search passes over those where the query has no bit."""
 
 _MORGAN = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=BITS)
+_ALTERNATIVES = re.compile(r"^( *)(AtomOr|AtomXor|not ).*\n(\1 .*\n)*", re.MULTILINE)
+"""The branches of an atom's indented tree of conditions that need not hold."""
 
 
 def tabulate(smiles: list[str]) -> pa.Table:
@@ -51,6 +53,23 @@ def morgan(mol: Chem.Mol) -> Words:
 def screen(mol: Chem.Mol) -> Words:
     """A molecule has every bit that any of its substructures has."""
     return _words(Chem.PatternFingerprint(mol, BITS))
+
+
+def loosened(pattern: Chem.Mol) -> Chem.Mol:
+    """For `screen`, which sets no bit for an atom with conditions, such as [CX4], or for a SMARTS's unwritten bond."""
+    loose, aliphatic = Chem.RWMol(pattern), set()
+    for atom in pattern.GetAtoms():
+        if element := re.search(r"Atom(Type|AtomicNum) (\d+) = val", _ALTERNATIVES.sub("", atom.DescribeQuery())):
+            is_aromatic, number = divmod(int(element[2]), 1000)
+            loose.ReplaceAtom(atom.GetIdx(), Chem.Atom(number))
+            if element[1] == "Type" and not is_aromatic:
+                aliphatic.add(atom.GetIdx())
+    for bond in pattern.GetBonds():
+        ends = bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()
+        if bond.DescribeQuery().startswith("SingleOrAromaticBond") and aliphatic.intersection(ends):
+            loose.RemoveBond(*ends)
+            loose.AddBond(*ends, Chem.BondType.SINGLE)
+    return loose
 
 
 def skeleton(mol: Chem.Mol) -> int:

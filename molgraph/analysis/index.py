@@ -1,4 +1,4 @@
-"""A lake's structures in memory. Each way of matching scores every distinct molecule: from 0, no match, to 1."""
+"""A lake's structures in memory. Matching is done once for each distinct molecule, however often it is drawn."""
 
 from functools import cached_property
 from typing import TypeAlias
@@ -15,14 +15,16 @@ from molgraph.analysis.cache import features_for
 from molgraph.chem.identity import parent_of
 from molgraph.lake import Lake
 
-Scores: TypeAlias = NDArray[np.float64]
-Mask: TypeAlias = NDArray[np.bool_]
+Scores: TypeAlias = dict[int, float]
+"""The molecules that match, by their numbers in the index. The best score is 1."""
+Numbers: TypeAlias = NDArray[np.intp]
 
 _ROWS = """
 select structure_id, patent_number, page, label, status, flags, confidence, smiles, kind, inchi_key, parent_inchi_key,
        document_id, x0, y0, x1, y1
 from structures where smiles is not null
 """
+_ORDER = [("score", "descending"), *((name, "ascending") for name in ("patent_number", "document_id", "page", "y0"))]
 _KEYS = ("inchi_key", "parent_inchi_key")
 _LEAST_CORE = 0.5
 """The share of a molecule that a Markush core must make up. A smaller one, such as R-OH, is in nearly everything."""
@@ -30,38 +32,35 @@ _LEAST_CORE = 0.5
 
 class Index:
     def __init__(self, lake: Lake) -> None:
-        self.rows = lake.sql(_ROWS)
-        self._features, molecules = features_for(lake.store.url, self.rows["smiles"])
+        self._rows = lake.sql(_ROWS).combine_chunks()
+        self._features, molecules = features_for(lake.store.url, self._rows["smiles"])
         self._molecule_of_row = molecules.to_numpy()
         self._atoms = self._features["atoms"].to_numpy()
-        self.is_markush = pc.equal(self.rows["kind"], "markush").to_numpy()
-        self.is_accepted = pc.equal(self.rows["status"], "accepted").to_numpy()
+        self._markush = self._molecules_where(pc.equal(self._rows["kind"], "markush"))
 
-    def by_row(self, scores: Scores) -> Scores:
-        return scores[self._molecule_of_row]
+    def rows(self, scores: Scores) -> pa.Table:
+        """The drawings of those molecules, the best first."""
+        found = np.flatnonzero(self._mask(list(scores))[self._molecule_of_row]) if scores else np.empty(0, np.intp)
+        column = pa.array(map(scores.get, self._molecule_of_row[found].tolist()), pa.float64())
+        return self._rows.take(found).add_column(0, "score", column).sort_by(_ORDER)
 
     def molecule(self, key: str) -> Chem.Mol | None:
         """What an InChIKey stands for, if the lake has it, by itself or in a salt."""
         for column in _KEYS:
-            if (row := pc.index(self.rows[column], key).as_py()) >= 0:
-                mol = Chem.MolFromSmiles(self.rows["smiles"][row].as_py())
+            if (row := pc.index(self._rows[column], key).as_py()) >= 0:
+                mol = Chem.MolFromSmiles(self._rows["smiles"][row].as_py())
                 return mol if column == "inchi_key" else parent_of(mol)
         return None
 
     def relatives(self, mol: Chem.Mol | None, key: str) -> dict[int, Chem.Mol]:
         """The few molecules that may be a salt, tautomer or stereoisomer of this one."""
-        found = np.zeros(len(self._atoms), bool)
+        found: set[int] = set()
         if mol:
-            found |= pc.equal(self._features["skeleton"], features.skeleton(parent_of(mol))).to_numpy()
+            same_skeleton = pc.equal(self._features["skeleton"], features.skeleton(parent_of(mol)))
+            found.update(pc.indices_nonzero(same_skeleton).to_pylist())
         for column in _KEYS if key else ():
-            found |= self._molecules_of(pc.starts_with(self.rows[column], key[:14]).fill_null(False).to_numpy())
-        smiles = self._features["smiles"]
-        return {number: Chem.MolFromSmiles(smiles[number].as_py()) for number in np.flatnonzero(found).tolist()}
-
-    def scoring(self, molecules: list[int]) -> Scores:
-        scores = np.zeros(len(self._atoms))
-        scores[molecules] = 1
-        return scores
+            found.update(self._molecules_where(pc.starts_with(self._rows[column], key[:14])).tolist())
+        return {number: Chem.MolFromSmiles(self._features["smiles"][number].as_py()) for number in found}
 
     def similar(self, mol: Chem.Mol, threshold: float) -> Scores:
         """Tanimoto coefficients between parents."""
@@ -69,40 +68,42 @@ class Index:
         for word in np.flatnonzero(query):
             shared += np.bitwise_count(self._morgan[word] & query[word])
         scores = shared / (self._morgan_bits + int(np.bitwise_count(query).sum()) - shared)
-        return np.where(scores >= threshold, scores, 0)
+        return {number: scores[number] for number in np.flatnonzero(scores >= threshold).tolist()}
 
     def containing(self, pattern: Chem.Mol, stereo: bool) -> Scores:
         """The share of each molecule's atoms that the pattern makes up."""
         candidates = np.arange(len(self._atoms))
-        for words, bits in zip(self._screens, features.screen(pattern), strict=True):
+        for words, bits in zip(self._screens, features.screen(features.loosened(pattern)), strict=True):
             candidates = candidates[words[candidates] & bits == bits]
         holder = rdSubstructLibrary.CachedMolHolder()
         for core in self._cores(candidates):
             holder.AddBinary(core)
         library = rdSubstructLibrary.SubstructLibrary(holder)
-        found = list(library.GetMatches(pattern, useChirality=stereo, maxResults=-1)) if len(library) else []
-        return self.scoring(candidates[found].tolist()) * pattern.GetNumAtoms() / self._atoms.clip(1)
+        found = candidates[
+            list(library.GetMatches(pattern, useChirality=stereo, maxResults=-1)) if len(library) else []
+        ]
+        return dict(zip(found.tolist(), (pattern.GetNumAtoms() / self._atoms[found]).tolist(), strict=True))
 
     def cores_within(self, mol: Chem.Mol) -> Scores:
         """The share of the molecule's atoms that each Markush core makes up."""
-        shares = self._atoms / max(parent_of(mol).GetNumAtoms(), 1)
-        candidates = np.flatnonzero(self._markush_molecules & (shares >= _LEAST_CORE) & (shares <= 1))
+        size, atoms = parent_of(mol).GetNumAtoms(), self._atoms[self._markush]
+        candidates = self._markush[(atoms >= _LEAST_CORE * size) & (atoms <= size)]
         for word, bits in enumerate(features.screen(mol) if candidates.size else ()):
             candidates = candidates[self._screens[word][candidates] & ~bits == 0]
-        is_within = [mol.HasSubstructMatch(Chem.Mol(core)) for core in self._cores(candidates)]
-        return self.scoring(candidates[is_within].tolist()) * shares
+        cores = zip(candidates.tolist(), map(Chem.Mol, self._cores(candidates)), strict=True)
+        return {number: core.GetNumAtoms() / size for number, core in cores if mol.HasSubstructMatch(core)}
 
-    def _cores(self, molecules: NDArray[np.intp]) -> list[bytes]:
-        return self._features["core"].filter(pa.array(self.scoring(molecules.tolist()) > 0)).to_pylist()
+    def _cores(self, molecules: Numbers) -> list[bytes]:
+        """In ascending order. Arrow's `take` would first join the whole column."""
+        return self._features["core"].filter(self._mask(molecules)).to_pylist() if molecules.size else []
 
-    def _molecules_of(self, rows: Mask) -> Mask:
-        found = np.zeros(len(self._atoms), bool)
-        found[self._molecule_of_row[rows]] = True
-        return found
+    def _mask(self, molecules: Numbers | list[int]) -> NDArray[np.bool_]:
+        mask = np.zeros(len(self._atoms), bool)
+        mask[molecules] = True
+        return mask
 
-    @cached_property
-    def _markush_molecules(self) -> Mask:
-        return self._molecules_of(self.is_markush)
+    def _molecules_where(self, rows: pa.ChunkedArray) -> Numbers:
+        return np.unique(self._molecule_of_row[pc.indices_nonzero(rows.combine_chunks()).to_numpy()])
 
     @cached_property
     def _morgan(self) -> list[features.Words]:

@@ -1,7 +1,7 @@
 """One HTML file that needs nothing else: each drawing beside what was read, with charts of the whole selection."""
 
 from base64 import b64encode
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,7 +19,7 @@ from molgraph.wording import counted
 _BINS = 10
 _MEANINGS = {flag.value: flag.meaning for flag in Flag}
 _TALLY = f"""
-select status, flags, least(floor(confidence * {_BINS}), {_BINS - 1})::int as bin, count(*) as number
+select status, kind, flags, least(floor(confidence * {_BINS}), {_BINS - 1})::int as bin, count(*) as number
 from chosen group by all
 """
 # Whole pages, so that the crops come from few files.
@@ -49,7 +49,7 @@ def report(
         tally = connection.sql(_TALLY).to_arrow_table().to_pylist()
         [(patents,)] = connection.sql("select count(distinct document_id) from chosen").fetchall()
         outcomes = {
-            table: dict(connection.sql(f"select status, count(*) from {table} group by 1 order by 2 desc").fetchall())
+            table: Counter(dict(connection.sql(f"select status, count(*) from {table} group by 1").fetchall()))
             for table in (("documents", "pages") if rows is None else ())
         }
     pages = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
@@ -67,17 +67,21 @@ def report(
 
 
 def _charts(tally: list[Row]) -> dict[str, Any]:
-    statuses: dict[str, int] = defaultdict(int)
-    flags: dict[str, int] = defaultdict(int)
-    bins: list[dict[str, int]] = [defaultdict(int) for _ in range(_BINS)]
+    statuses, kinds, flags, *bins = (Counter[str]() for _ in range(3 + _BINS))
     for group in tally:
-        statuses[group["status"]] += group["number"]
-        for flag in group["flags"]:
-            flags[flag] += group["number"]
-        if group["status"] in ("accepted", "review"):
-            bins[group["bin"]][group["status"]] += group["number"]
-    tallest = max(sum(counts.values()) for counts in bins)
-    return {"statuses": dict(sorted(statuses.items())), "flags": flags, "bins": bins, "tallest": tallest or 1}
+        status, number = group["status"], group["number"]
+        statuses[status] += number
+        flags.update(dict.fromkeys(group["flags"], number))
+        if status in ("accepted", "review"):
+            kinds[group["kind"]] += number
+            bins[group["bin"]][status] += number
+    return {
+        "statuses": statuses,
+        "kinds": kinds,
+        "flags": flags,
+        "bins": bins,
+        "tallest": max(map(Counter.total, bins)),
+    }
 
 
 def _cards(lake: Lake, shown: pa.Table) -> list[Row]:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
-import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from rdkit import Chem, rdBase
 
 from molgraph.analysis.features import identities
-from molgraph.analysis.index import Index, Mask, Scores
+from molgraph.analysis.index import Index, Scores
 from molgraph.analysis.queries import Asked, Query, read_queries
 from molgraph.errors import MolgraphError
 from molgraph.lake import Lake, corrections
@@ -21,6 +21,7 @@ from (select count(smiles), count(*) filter (status = 'unresolved') from structu
      (select count(*) from pages where status = 'failed')
 """
 
+_IS_MARKUSH = pc.field("kind") == "markush"
 _NO_CLAIM = "That does not mean that a claim covers the compound."
 
 _loaded: WeakKeyDictionary[Lake, tuple[object, Index]] = WeakKeyDictionary()
@@ -73,15 +74,14 @@ def search(lake: Lake, asked: Asked, criteria: Criteria) -> SearchResult:
     if not queries:
         raise SearchError("There is no query to search for.")
     index = _current_index(lake)
-    is_shown = ~index.is_markush & (index.is_accepted | criteria.review)
-    is_withheld = ~index.is_markush & ~is_shown
+    is_shown = ~_IS_MARKUSH if criteria.review else pc.field("status") == "accepted"
     hits, markush, awaiting_review, other_forms = [], [], 0, 0
     for query in queries:
-        scores, cores, others = map(index.by_row, _match(index, query, criteria))
-        hits.append(_rows(index, query, scores, is_shown))
-        markush.append(_rows(index, query, cores, index.is_markush))
-        awaiting_review += len(np.flatnonzero(scores[is_withheld]))
-        other_forms += len(np.flatnonzero(others[~index.is_markush]))
+        matches, cores, others = (_named(query, index.rows(scores)) for scores in _match(index, query, criteria))
+        hits.append(matches.filter(is_shown))
+        markush.append(cores.filter(_IS_MARKUSH))
+        awaiting_review += matches.filter(~is_shown & ~_IS_MARKUSH).num_rows
+        other_forms += others.num_rows
     result = SearchResult(queries, pa.concat_tables(hits), pa.concat_tables(markush), awaiting_review, other_forms)
     misses = sum(not found.num_rows for found in hits)
     return replace(result, notes=tuple(_notes(lake, result, misses)))
@@ -106,21 +106,20 @@ def _match(index: Index, query: Query, criteria: Criteria) -> tuple[Scores, Scor
     """The scores as hits, as Markush cores, and as other forms of the query."""
     if query.key and (mol := index.molecule(query.key)):
         query = Query.of(query.name, mol)
-    nothing = index.scoring([])
-    cores = index.cores_within(query.mol) if query.mol else nothing
+    cores = index.cores_within(query.mol) if query.mol else {}
     if query.fault and not criteria.substructure:
         raise SearchError(query.fault)
     if query.pattern and (criteria.substructure or (query.is_smarts and not criteria.exact and not criteria.similar)):
         scores = index.containing(query.pattern, stereo=not criteria.any_stereo)
-        return scores, np.maximum(scores, cores), nothing
+        return scores, cores | scores, {}
     if query.is_smarts:
         raise SearchError(f"{query.name} is a SMARTS pattern, which only a substructure search can use.")
     if query.mol and criteria.similar:
-        return index.similar(query.mol, criteria.similar), cores, nothing
+        return index.similar(query.mol, criteria.similar), cores, {}
     if criteria.similar or criteria.substructure:
         raise SearchError(f"{query.name} is not in the lake, so its structure is unknown. Give its SMILES instead.")
     same, related = _exact(index, query, criteria)
-    return same, cores, np.where(same, 0, related)
+    return same, cores, {number: 1.0 for number in related if number not in same}
 
 
 def _exact(index: Index, query: Query, criteria: Criteria) -> tuple[Scores, Scores]:
@@ -135,16 +134,13 @@ def _exact(index: Index, query: Query, criteria: Criteria) -> tuple[Scores, Scor
         else:  # The first block of a key stands for the molecule without its stereo.
             any_stereo |= len(key) == 14
             wanted = {f"{key[:14]}-UHFFFAOYSA-{key[26:] or 'N'}" if any_stereo else key}
-        return index.scoring([at for at, mol in relatives.items() if wanted & identities(mol, any_stereo, any_salt)])
+        return {number: 1.0 for number, mol in relatives.items() if wanted & identities(mol, any_stereo, any_salt)}
 
     return same(criteria.any_stereo, criteria.any_salt), same(True, True)
 
 
-def _rows(index: Index, query: Query, scores: Scores, wanted: Mask) -> pa.Table:
-    found = wanted & (scores > 0)
-    rows = index.rows.filter(pa.array(found)).add_column(0, "score", pa.array(scores[found]))
-    rows = rows.add_column(0, "query", pa.repeat(query.name, rows.num_rows))
-    return rows.sort_by([("score", "descending"), *((name, "ascending") for name in ("patent_number", "page", "y0"))])
+def _named(query: Query, rows: pa.Table) -> pa.Table:
+    return rows.add_column(0, "query", pa.repeat(query.name, rows.num_rows))
 
 
 def _notes(lake: Lake, result: SearchResult, misses: int) -> Iterator[str]:

@@ -110,7 +110,8 @@ def test_the_index_agrees_with_rdkit_molecule_by_molecule(tmp_path):
     drugs = [one for pages in CONTENTS.values() for page in pages.values() for one in page if "." not in one]
     lake = write_lake(tmp_path, {"US-1-B2": [drugs[:6], drugs[6:]]})
     mols = {smiles: Chem.MolFromSmiles(smiles) for smiles in drugs}
-    for smarts in ["[R2]", "[#7;!H0]", "[$(C=O)]~[#8,#7]", "[r5]:[r6]", "[D3]-!@[D3]", "[#6]1~[#6]~[#7]~[#6]~[#7]1"]:
+    rings = ["[R2]", "[r5]:[r6]", "[D3]-!@[D3]", "[#6]1~[#6]~[#7]~[#6]~[#7]1", "[S,c]1[c;H0,H1]cccc1"]
+    for smarts in [*rings, "[#7;!H0]", "[$(C=O)]~[#8,#7]", "[!N]C(=O)[!#7]", "[S&X2,N&X3;!$(N=O)]C=O", "[#7][#6]=O"]:
         expected = sorted(smiles for smiles, mol in mols.items() if mol.HasSubstructMatch(Chem.MolFromSmarts(smarts)))
         assert found(lake, smarts) == expected != []
     morgan = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=2048).GetFingerprint
