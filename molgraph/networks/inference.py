@@ -29,9 +29,9 @@ class TorchNetworks:
             torch.set_num_threads(threads)
         self.device = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
         on_gpu = self.device.type == "cuda"
-        # A GPU wants few shapes and large batches; a CPU wants no padding, and batches that fit its cache.
+        # A GPU wants few shapes and large batches; a CPU gains nothing from either, and alone an image rounds alike every time.
         self.dtype = torch.float16 if on_gpu else torch.float32
-        self.size_step, self.batch_pixels = (64, 1 << 24) if on_gpu else (16, 1 << 17)
+        self.size_step, self.batch_pixels = (64, 1 << 24) if on_gpu else (16, 0)
 
         self.locator, self.backbone, self.classifier = Locator(), Backbone(), GraphClassifier()
         _load(self.locator, locator)

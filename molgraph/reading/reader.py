@@ -1,7 +1,6 @@
 """The path from pixels to structures. Every step takes a whole batch, so the networks are called few times."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from molgraph.pixels import Pixels
 from molgraph.reading.cases import Case, Examiner
 from molgraph.reading.orientation import find_turns
 from molgraph.reading.sheet import Sheet
-from molgraph.recognise.notes import on_a_bond, read_note
 from molgraph.structure import Structure
 from molgraph.verify.compound import Compound
 from molgraph.verify.context import Context
@@ -63,12 +61,9 @@ class Reader:
     def _compounds(self, parts: dict[Sheet, list[Part]], single: bool) -> dict[Sheet, list[Compound]]:
         """Reads the text around the parts, and puts them together in its light."""
         contexts = {sheet: Context(sheet.ink, found, self.abbreviations, single) for sheet, found in parts.items()}
-        strips = [on_a_bond(context.left[box.slices]) for context in contexts.values() for box in context.unread]
-        graphs = iter(self.networks.recognise(strips) if strips else ())
-        return {
-            sheet: context.compounds(list(map(read_note, islice(graphs, len(context.unread)), context.unread)))
-            for sheet, context in contexts.items()
-        }
+        slates = {sheet: context.slate.picture() for sheet, context in contexts.items() if context.slate}
+        graphs = dict(zip(slates, self.networks.recognise(list(slates.values())) if slates else (), strict=True))
+        return {sheet: context.compounds(graphs.get(sheet)) for sheet, context in contexts.items()}
 
 
 def _distinct(parts: Sequence[Part]) -> list[Part]:

@@ -15,16 +15,25 @@ from molgraph.recognise.notes import Note
 from molgraph.verify.compound import Compound
 from molgraph.verify.part import Part
 
+# These allow for how the reader sees text: no spaces or slashes, 1 or l for i, and ? for a glyph it does not know.
 _QUALIFIER = re.compile(
-    r"\(\+.{0,3}\)|\+.?-|\*[RS]|[RS]\*|\b(RS|SR|or\d)\b|(?i:^\(?(rac|rel|cis|trans)|racem|mixt|isomer|enanti|unkn)"
+    r"[(?]\+|^\+[-?IJl1]|\*[RS]|[RS]\*|\b(RS|SR|or\d)\b"
+    r"|(?i:^[(?]?([rtf]ac|rel(?![b-z])|c[il1]s|t?rans)|acem|m[il1]x|somer|nant|nknown)"
 )
-_DESCRIPTORS = re.compile(r"(\([RSEZ]\))+")
-_CAPTION = re.compile(r"(?!1$)[A-EGJ-M]?-?\d+[a-z]?|[(\[].+[)\]]|[IV]{2,4}[a-z]?|abs|,?or|,?and|.*[a-z]{4}.*")
+_DESCRIPTORS = re.compile(r"([(?][RSEZ][)?])+")
+_CAPTION = re.compile(r"(?!1$)[A-EGJ-M]?[-?]?\d+[a-z]?|[(\[?].+[)\]?]|[IV]{2,4}[a-z]?|abs|,?or|,?and|.*[a-z]{4}.*")
 
 # Lengths are in units.
 _QUALIFIER_REACH = 3.0
 _DESCRIPTOR_REACH = 1.2
 _LONG_TEXT = 2.5
+
+
+def bears_on(phrase: Rect, part: Part, single: bool) -> bool:
+    """Whether a phrase is worth spelling out: it is close beside the drawing, or could qualify its stereo."""
+    if any((piece & phrase).area for piece in part.marginalia):
+        return True
+    return "@" in (part.smiles or "") and (single or part.distance(phrase) < _QUALIFIER_REACH)
 
 
 def check(compounds: Sequence[Compound], notes: Sequence[Note], furniture: Furniture, single: bool) -> None:

@@ -9,7 +9,8 @@ from molgraph.flags import Flag
 from molgraph.locate.furniture import find_furniture
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
-from molgraph.recognise.notes import Note
+from molgraph.recognise.notes import Note, Slate
+from molgraph.recognise.supergraph import Supergraph
 from molgraph.verify import captions, plausible, salts, tables
 from molgraph.verify.compound import Compound
 from molgraph.verify.ink import footprint
@@ -17,36 +18,41 @@ from molgraph.verify.part import Part
 
 
 class Context:
-    """First gives the phrases worth reading, and then, with their text, the compounds.
+    """First gives a slate of the text worth reading, and then, with the reader's opinion of it, the compounds.
 
     In a picture of one drawing (`single`) all parts and counter-ions make one compound, however far apart they are.
     """
 
     def __init__(self, page: Ink, parts: Sequence[Part], abbreviations: Abbreviations, single: bool) -> None:
         self.parts, self.abbreviations, self.single = parts, abbreviations, single
-        self.left = page & ~footprint([part.drawing for part in parts], Rect.of(page))
-        self.furniture = find_furniture(self.left, float(np.median([part.drawing.unit for part in parts])))
-        self.known: list[Note] = []
-        self.unread: list[Rect] = []
+        left = page & ~footprint([part.drawing for part in parts], Rect.of(page))
+        self.furniture = find_furniture(left, float(np.median([part.drawing.unit for part in parts])))
         headings = [] if single else [box for part in parts for box in tables.headings_over(part, self.furniture)]
+        self.ions: list[Note] = []
+        formulas, words = [], []
         for phrase in self.furniture.phrases:
+            if ions := self._ions_that_make_up(phrase):
+                self.ions += ions
+                continue
             if single or phrase in headings or any(part.distance(phrase) < salts.DOUBTFUL_REACH for part in parts):
-                ions = self._ions_that_make_up(phrase)
-                self.known += ions
-                self.unread += [] if ions else [phrase]
+                formulas.append(phrase)
+            if any(captions.bears_on(phrase, part, single) for part in parts):
+                words.append(phrase)
+        self.slate = Slate(left, formulas, words) if formulas else None
 
-    def compounds(self, read: Sequence[Note]) -> list[Compound]:
-        notes = [*self.known, *read]
+    def compounds(self, graph: Supergraph | None) -> list[Compound]:
+        formulas, words = self.slate.read(graph) if self.slate and graph else ([], [])
+        formulas += self.ions
         if self.single:
-            compounds = [salts.join_all(self.parts, notes, self.abbreviations)]
+            compounds = [salts.join_all(self.parts, formulas, self.abbreviations)]
         else:
-            compounds = salts.join_neighbours(self.parts, notes, self.furniture, self.abbreviations)
+            compounds = salts.join_neighbours(self.parts, formulas, self.furniture, self.abbreviations)
             for compound in compounds:
-                if tables.is_substituent(compound, compounds, notes, self.furniture):
+                if tables.is_substituent(compound, compounds, formulas, self.furniture):
                     compound.flags.add(Flag.FRAGMENT)
                 if plausible.needs_no_chemist(compound.parts[0].drawing):
                     compound.flags.add(Flag.IMPLAUSIBLE)
-        captions.check(compounds, notes, self.furniture, self.single)
+        captions.check(compounds, formulas + words, self.furniture, self.single)
         return compounds
 
     def _ions_that_make_up(self, phrase: Rect) -> list[Note]:

@@ -20,7 +20,6 @@ from molgraph.verify.ink import INKED
 
 # Lengths are in units.
 _FLUSH = 0.08
-_TRIMMED = 0.35
 _NEAR = 0.55
 _STROKE = 0.13
 _BROAD_STROKE = 0.28
@@ -43,14 +42,14 @@ class Bounds(NamedTuple):
         if region & inked != inked:
             return cls(region, trimmed=False)
         margins = sorted(_margins(inked, page))
-        return cls(page, trimmed=margins[1] <= max(3, _FLUSH * unit) and margins[2] < _TRIMMED * unit)
+        return cls(page, trimmed=margins[1] <= max(3, _FLUSH * unit))
 
 
 def is_cut_off(drawing: Drawing, box: Rect, page: Ink, bounds: Bounds) -> bool:
     margin = min(_margins(box, bounds.rect))
     if margin > _NEAR * drawing.unit:
         return False
-    if margin <= 0 and not bounds.trimmed:
+    if (margin <= 0 and not bounds.trimmed) or _has_stump(drawing, page, bounds):
         return True
     for side in range(4):
         gaps = {site: _margin_of(site.at, bounds.rect, side) / drawing.unit for site in drawing.sites}
@@ -58,7 +57,7 @@ def is_cut_off(drawing: Drawing, box: Rect, page: Ink, bounds: Bounds) -> bool:
             return True
         if _is_open_ring([site for site, gap in gaps.items() if gap < _FLUSH], drawing):
             return True
-    return _has_half_glyph(drawing, bounds.rect) or (bounds.trimmed and _has_stump(drawing, page))
+    return _has_half_glyph(drawing, bounds.rect)
 
 
 def _margins(inner: Rect, outer: Rect) -> tuple[int, int, int, int]:
@@ -105,16 +104,16 @@ def _has_half_glyph(drawing: Drawing, rect: Rect) -> bool:
     )
 
 
-def _has_stump(drawing: Drawing, page: Ink) -> bool:
-    """Whether ink meets the edge near the drawing, and is neither a bond nor a glyph that was read."""
-    border = _ink_on_border(page)[:, None]
+def _has_stump(drawing: Drawing, page: Ink, bounds: Bounds) -> bool:
+    """Whether ink meets the edge near the drawing, other than a bond or glyph that the image was trimmed to."""
+    border = _ink_on_border(page[bounds.rect.slices])[:, None] + bounds.rect.corner
     starts, ends = (np.array([bond[end].at for bond in drawing.bonds]) for end in (0, 1))
     along = ((border - starts) / (ends - starts)).real.clip(0, 1)
     to_bonds = abs(border - starts - along * (ends - starts)) / drawing.unit
     widths = [_STROKE if bond.kind == Edge.SINGLE else _BROAD_STROKE for bond in drawing.bonds]
     glyphs = np.array([character.at for site in drawing.sites for character in site.characters], complex)
     explained = (to_bonds < widths).any(1) | (abs(border - glyphs) < _NEAR * drawing.unit).any(1)
-    return bool((~explained & (to_bonds.min(1) < _NEAR)).any())
+    return bool((~(explained & bounds.trimmed) & (to_bonds.min(1) < _NEAR)).any())
 
 
 def _ink_on_border(page: Ink) -> NDArray[np.complex128]:

@@ -15,7 +15,6 @@ _NONSENSE = [
         "[#6;r{3-7}](=*)=*",
         "[r{3-6}]#*",
         "[Cl,Br,I;D2;+0]",
-        "[!#6;!#0]-I-*",
     )
 ]
 _RING_FUSION_ALKENE = Chem.MolFromSmarts("[C;x3]=@*")

@@ -6,14 +6,24 @@ can read confidently and wrongly, and only labels that would not survive a turn 
 
 import re
 
+from molgraph.flags import Flag
 from molgraph.recognise.classes import Edge, Script
 from molgraph.recognise.drawing import Drawing, Site
-from molgraph.verify.vote import Reading, is_settled
+from molgraph.verify.vote import Reading
 
 _ONLY_UPRIGHT = re.compile(r"Cl|Br|Me|Et|Ph|^F$|C[FHNO]|[HNO]\d?C|F\dC|R\d|[HO][23]")
 _ONLY_LEVEL = re.compile(r"[NO]H|H[NO]")
 _SUSPECT = re.compile(r"(?<![A-Z\d])(I?[ODZ]I|I[OD]?|NO|ON|[DZ]\w?)$")
-_SURE = 0.8
+_SIGNS = {
+    Flag.MARKUSH,
+    Flag.INVALID_VALENCE,
+    Flag.DISCONNECTED,
+    Flag.HYDROGEN_COUNT,
+    Flag.UNKNOWN_LABEL,
+    Flag.AMBIGUOUS_LABEL,
+    Flag.UNEXPLAINED_INK,
+}
+_SURE = 0.9
 
 
 def upright_labels(reading: Reading) -> int:
@@ -28,17 +38,23 @@ def upright_labels(reading: Reading) -> int:
 def may_be_turned(reading: Reading) -> bool:
     if upright_labels(reading):
         return False
-    drawings = [part.drawing for part in reading.parts]
-    return not is_settled([reading]) or bool(reading.kinds) or any(map(_has_suspect_label, drawings))
+    return (
+        reading.confidence < _SURE or _faults(reading) > 0 or any(_has_suspect_label(p.drawing) for p in reading.parts)
+    )
 
 
 def merit(reading: Reading, turns: int) -> float:
     """How well a reading speaks for the turn that it was made at. A turn needs proof from a label."""
     proof = min(upright_labels(reading), 3)
-    is_level = any(_ONLY_LEVEL.search(site.text) for part in reading.parts for site in part.drawing.sites)
+    sites = [site for part in reading.parts for site in part.drawing.sites]
+    is_level = not _faults(reading) and any(_ONLY_LEVEL.search(site.text) and _is_well_set(site) for site in sites)
     if turns and not proof and not (is_level and turns % 2):
         return 0.0
-    return reading.weight * 3**proof * (0.6 if turns else 1)
+    return (0.1 + reading.confidence) * 0.3 ** _faults(reading) * 3**proof * (0.6 if turns else 1)
+
+
+def _faults(reading: Reading) -> int:
+    return len(reading.flags & _SIGNS)
 
 
 def _is_well_set(site: Site) -> bool:

@@ -12,6 +12,7 @@ from molgraph.flags import Flag
 from molgraph.structure import Vote
 from molgraph.verify.part import Part
 
+_HOPELESS = 0.01
 _SURE = 0.9
 _TRUSTED = 0.75
 _CLEAR_MAJORITY = 0.75
@@ -75,8 +76,10 @@ class Reading:
 
 
 def is_settled(readings: Sequence[Reading]) -> bool:
-    """Whether another voter could change little: the last reading is sure, and is clean or repeats an earlier one."""
+    """Whether another voter could change little: the last reading is sure and either clean or a repeat."""
     *earlier, last = readings
+    if earlier and all(reading.confidence < _HOPELESS for reading in readings):
+        return True
     if not last.is_valid or last.confidence < _SURE or last.flags & _MISREAD:
         return False
     if any(other.smiles == last.smiles for other in earlier):

@@ -55,7 +55,8 @@ def is_counter_ion(mol: Chem.Mol, abbreviations: Abbreviations) -> bool:
 
 @lru_cache(maxsize=8)
 def _skeletons(abbreviations: Abbreviations) -> frozenset[str]:
-    return frozenset(_skeleton(Chem.MolFromSmiles(smiles)) for smiles in set(abbreviations.ions.values()))
+    with rdBase.BlockLogs():
+        return frozenset(_skeleton(Chem.MolFromSmiles(smiles)) for smiles in set(abbreviations.ions.values()))
 
 
 def _skeleton(mol: Chem.Mol) -> str:

@@ -1,0 +1,168 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from molgraph import Flag
+from molgraph.reading import Reader
+from molgraph.recognise.classes import Edge, Mark
+from molgraph.structure import Kind
+from tests.drawing import Paper, canonical, labelled
+
+AMINE = "CN1CCN(CC1)c1ccc(Cl)cc1"
+MALEIC = "OC(=O)/C=C\\C(=O)O"
+GRID = [f"{a}c1ccc(cc1)C(=O)N{b}" for a in ("F", "Cl", "CO") for b in ("C1CC1", "CCO", "C(C)C")]
+
+
+def outcomes(structures):
+    return [(structure.smiles, structure.flags) for structure in structures]
+
+
+def accepted(*smiles):
+    return [(canonical(one), ()) for one in smiles]
+
+
+def test_a_crowded_grid_gives_one_row_a_molecule_with_a_tight_box(read_page):
+    paper, boxes, y = Paper(), [], 300
+    for row in range(3):
+        x = 200
+        for smiles in GRID[3 * row : 3 * row + 3]:
+            boxes.append(paper.put(smiles, x, y))
+            x = boxes[-1][2] + 45
+        y = max(box[3] for box in boxes) + 35
+    structures = read_page(paper.pixels)
+    assert outcomes(structures) == accepted(*GRID)
+    found = np.array([structure.box for structure in structures]) * (2200, 2800, 2200, 2800)
+    assert abs(found - boxes).max() <= 2
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_turned_page_keeps_its_boxes_as_displayed(read_page, turns):
+    paper = Paper()
+    paper.put(AMINE, 300, 400)
+    page = np.rot90(paper.pixels, turns)
+    [structure] = read_page(page)
+    rows, columns = np.nonzero(page < 160)
+    assert outcomes([structure]) == accepted(AMINE)
+    box = np.array(structure.box) * (page.shape[::-1] * 2)
+    assert abs(box - (columns.min(), rows.min(), columns.max(), rows.max())).max() <= 3
+
+
+class MissingABond:
+    """Networks that never see the bond nearest to the middle of the picture."""
+
+    def __init__(self, networks):
+        self.locate, self._recognise = networks.locate, networks.recognise
+
+    def recognise(self, inks):
+        return [self._suppressed(graph) for graph in self._recognise(inks)]
+
+    def _suppressed(self, graph):
+        edges = graph.edges.copy()
+        live = graph.nodes.argmax(1) != Mark.NONE
+        singles = np.flatnonzero((edges.argmax(1) == Edge.SINGLE) & live[graph.pairs].all(1))
+        middles = graph.xy[graph.pairs[singles]].mean(1)
+        nearest = singles[np.linalg.norm(middles - graph.xy[live].mean(0), axis=1).argmin()]
+        edges[nearest] = np.eye(len(Edge))[Edge.NONE]
+        return replace(graph, edges=edges)
+
+
+@pytest.mark.parametrize("smiles", ["Clc1ccc(cc1)-c1ccc(Cl)cc1", "c1ccccc1NNc1ccccc1", "c1ccncc1CCCCc1ccncc1"])
+def test_one_missed_bond_gives_no_accepted_molecule(networks, smiles):
+    paper = Paper()
+    paper.put(smiles, 500, 500)
+    halves = Reader(MissingABond(networks)).read_pages([paper.pixels])[0]
+    assert len(halves) == 2
+    assert all(Flag.DISCONNECTED in half.flags for half in halves)
+
+
+def test_a_written_ion_joins_the_molecule_in_its_cell(read_page):
+    paper = Paper()
+    _, _, right, bottom = paper.put(AMINE, 300, 300)
+    paper.write("2HCl", 320, bottom + 60)
+    paper.line((200, bottom + 115), (1500, bottom + 115))
+    paper.put(GRID[0], 300, bottom + 135)
+    salt, other = read_page(paper.pixels)
+    assert outcomes([salt, other]) == accepted(AMINE + ".Cl.Cl", GRID[0])
+    assert salt.box.y1 * 2800 > bottom + 85
+    assert salt.box.x1 * 2200 == pytest.approx(right, abs=2)
+
+
+def test_a_drawn_acid_joins_its_base(read_page):
+    paper = Paper()
+    paper.put(MALEIC, paper.put(AMINE, 300, 300)[2] + 70, 300)
+    assert outcomes(read_page(paper.pixels)) == accepted(f"{AMINE}.{MALEIC}")
+
+
+def test_a_rule_keeps_an_acid_apart(read_page):
+    paper = Paper()
+    right = paper.put(AMINE, 300, 300)[2]
+    paper.line((right + 40, 150), (right + 40, 700))
+    paper.put(MALEIC, right + 80, 300)
+    assert outcomes(read_page(paper.pixels)) == accepted(AMINE, MALEIC)
+
+
+def test_a_reagent_over_an_arrow_is_no_salt(read_page):
+    paper = Paper()
+    _, top, right, bottom = paper.put(AMINE, 200, 300)
+    y = (top + bottom) // 2
+    paper.line((right + 50, y), (right + 250, y), (right + 230, y - 10))
+    paper.write("HCl", right + 110, y - 50)
+    paper.put(GRID[0], right + 300, 300)
+    assert outcomes(read_page(paper.pixels)) == accepted(AMINE, GRID[0])
+
+
+def test_prose_beside_a_drawing_is_no_salt(read_page):
+    paper = Paper()
+    bottom = paper.put(AMINE, 300, 300)[3]
+    for row, text in enumerate(["HCl was added, and the mixture was stirred for an hour before washing with", "TFA"]):
+        paper.write(text, 300, bottom + 60 + 42 * row)
+    assert outcomes(read_page(paper.pixels)) == accepted(AMINE)
+
+
+def table(heading, entries, core=None):
+    paper = Paper()
+    if core:
+        paper.put(core, 700, 150)
+    paper.write("No.", 330, 450)
+    paper.write(heading, 780, 450)
+    for y in (420, 510):
+        paper.line((300, y), (1400, y))
+    for row, smiles in enumerate(entries):
+        paper.write(str(row + 11), 330, 600 + 300 * row)
+        paper.put(smiles, 700, 560 + 300 * row)
+    return paper.pixels
+
+
+@pytest.mark.parametrize(
+    ("heading", "core"), [("R1", None), ("Group", labelled("*C(=O)Nc1ccc2ccccc2c1", "R<sup>1</sup>"))]
+)
+def test_substituents_with_a_bare_bond_are_fragments(read_page, heading, core):
+    structures = read_page(table(heading, ["CN1CCOCC1", "Cc1ccc(Cl)cc1"], core))
+    assert [structure.kind for structure in structures[-2:]] == [Kind.FRAGMENT] * 2
+
+
+def test_whole_molecules_in_a_table_are_accepted(read_page):
+    entries = ["CC(=O)Nc1ccc(O)cc1", "Cc1ccc(Cl)cc1"]
+    assert outcomes(read_page(table("Structure", entries))) == accepted(*entries)
+
+
+def test_a_drawing_that_runs_off_the_page_is_flagged(read_page):
+    paper = Paper()
+    paper.put("c1ccccc1CCCCCCCCCC", 1850, 900)
+    [structure] = read_page(paper.pixels)
+    assert Flag.CUT_OFF in structure.flags
+
+
+def test_a_page_that_is_one_trimmed_drawing_is_read(read_page):
+    paper = Paper()
+    left, top, right, bottom = paper.put(AMINE, 100, 100)
+    assert outcomes(read_page(paper.pixels[top:bottom, left:right])) == accepted(AMINE)
+
+
+def test_text_and_blank_pages_give_nothing_accepted(read_page):
+    paper = Paper()
+    assert read_page(paper.pixels) == []
+    for row in range(12):
+        paper.write("wherein L is —CH2—CH2—, —O—CH2—O— or —NH—CO—, as in HB-1 and N-H", 200, 300 + 50 * row)
+    assert all(structure.flags for structure in read_page(paper.pixels))
