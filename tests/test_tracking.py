@@ -1,4 +1,6 @@
+import os
 import signal
+import socket
 import sqlite3
 import subprocess
 import sys
@@ -48,6 +50,25 @@ def test_a_run_has_its_settings_its_last_metrics_and_its_fate_but_no_secret(data
 def test_a_run_whose_owner_is_killed_says_so(database):
     assert subprocess.run([sys.executable, "-c", KILLED]).returncode == -signal.SIGKILL
     wait_until(lambda: recorded(database, "killed") == {"status": "KILLED", "pages": 5})
+
+
+def test_a_server_that_comes_up_late_gets_the_whole_run(database, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as failing:
+        port = failing.getsockname()[1]
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{port}")
+        run = TrackedRun("trial", "outage", {"lake": "here"})
+        run.log({"pages": 3})
+        failing.accept()[0].close()
+    command = [sys.executable, "-m", "mlflow", "server", f"--port={port}", "--workers=1"]
+    alone = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_MODEL_CATALOG_URI": ""}
+    alone |= {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_BACKEND_STORE_URI": f"sqlite:///{database}"}
+    with subprocess.Popen(command, env=os.environ | alone, process_group=0) as server:
+        try:
+            with run, socket.socket() as probe:
+                wait_until(lambda: probe.connect_ex(("127.0.0.1", port)) == 0)
+        finally:
+            os.killpg(server.pid, signal.SIGKILL)
+    assert recorded(database, "outage") == {"status": "FINISHED", "lake": "here", "pages": 3}
 
 
 @pytest.mark.parametrize(

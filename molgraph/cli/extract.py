@@ -44,7 +44,7 @@ _LOG_SECONDS = 30
 @click.option(
     "--page-seconds",
     type=click.FloatRange(min=0, min_open=True),
-    default=60,
+    default=120,
     show_default=True,
     metavar="SECONDS",
     help="The time after which a page counts as hung.",

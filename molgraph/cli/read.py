@@ -46,6 +46,7 @@ def read(inputs: tuple[str, ...], style: str, model: Path | None, abbreviations:
                 unreadable = True
                 click.echo(printable(f"Cannot read {result.name}: {result.error}"), err=True)
             yield _record(result)
+            sys.stdout.flush()
 
     if style == "sdf":
         _show_sdf(records())

@@ -14,6 +14,7 @@ from molgraph.spreadsheets import cell_text
 
 Rows = Iterable[Sequence[Any]]
 
+_MEASURED_ROWS = 64
 _WIDEST_COLUMN = 60
 
 
@@ -27,7 +28,7 @@ class Exit(IntEnum):
 def show_table(header: Sequence[str], rows: Rows) -> None:
     """The first rows set the widths, so that output streams. Nothing is cut short."""
     lines = ([_cell(value) for value in row] for row in rows)
-    first = [list(header), *islice(lines, 200)]
+    first = [list(header), *islice(lines, _MEASURED_ROWS)]
     widths = [min(max(map(len, column)), _WIDEST_COLUMN) for column in zip(*first, strict=True)]
     for number, line in enumerate(chain(first, lines)):
         text = "  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip()

@@ -34,7 +34,7 @@ def lake_status(lake: Lake, failures: int = 20) -> LakeStatus:
             count("pages", "status"),
             count("structures", "status"),
             count("structures", "unnest(flags)"),
-            count("documents", "'model ' || model || ' with abbreviations ' || abbreviations"),
+            count("documents", "'model ' || model || ' with abbreviations ' || abbreviations[:16]"),
             connection.execute(
                 "select source, error from documents where status in ('failed', 'partial') order by source limit ?",
                 [failures],

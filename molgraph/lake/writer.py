@@ -96,7 +96,9 @@ class Writer:
         source, sha256 = document.source, document.sha256
         old = self._catalog.entries.get(source)
         if old and old.sha256 and not sha256 and old.describes(document.size, document.stamp, {}):
-            self.outcomes[document.status] += 1  # It has not changed, so the rows from when it did open still hold.
+            self.outcomes[str(document.status)] += (
+                1  # It has not changed, so the rows from when it did open still hold.
+            )
             return []
         if old and old.metadata and not document.metadata:  # Named without its manifest this time.
             document = replace(document, metadata=self._ledger.get(source).document.metadata)
@@ -104,7 +106,7 @@ class Writer:
             self._retire(source)
         if sha256 is None:
             self._ledger.put(Record(document))
-            self.outcomes[document.status] += 1
+            self.outcomes[str(document.status)] += 1
         elif sha256 in self._in_progress:
             self._in_progress[sha256].append(document)
             self.outcomes["duplicate"] += 1
@@ -184,7 +186,7 @@ class Writer:
             self._ledger.put(Record(duplicate.as_duplicate()))
         record = Record.concluded(document, self._checkpoints.take(sha256))
         self._ledger.put(record)
-        self.outcomes[record.document.status] += 1
+        self.outcomes[str(record.document.status)] += 1
         del self._in_progress[sha256]
         return []
 

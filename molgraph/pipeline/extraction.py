@@ -1,6 +1,7 @@
 """`molgraph.extract`: checks the request, plans, and runs the job until it ends or is interrupted."""
 
 import asyncio
+import re
 import secrets
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +14,6 @@ from typing import Literal
 
 import molgraph
 from molgraph.chem.labels import Abbreviations
-from molgraph.lake.schema import TABLES
 from molgraph.lake.store import HOUSEKEEPING, LAST_RUN, LakeError, Store
 from molgraph.lake.writer import Run, Writer, open_writer
 from molgraph.networks import model_id
@@ -25,6 +25,9 @@ from molgraph.tracking import DEFAULT_STORE, TrackedRun
 
 REPORT_SECONDS = 30
 
+# What molgraph writes is no input, by whatever path it is reached: a lake's files, and MLflow's.
+_OUTPUT = re.compile(rf"/({HOUSEKEEPING}/|(year=\d+|corrections)/[^/]+\.parquet$|{re.escape(DEFAULT_STORE)}(-\w+)?$)")
+
 
 def extract(
     inputs: Sequence[str | PathLike[str]] | str | PathLike[str],
@@ -34,7 +37,7 @@ def extract(
     model: str | PathLike[str] | None = None,
     abbreviations: str | PathLike[str] | None = None,
     device: Literal["cpu", "cuda"] | None = None,
-    page_seconds: float = 60,
+    page_seconds: float = 120,
     retry_failed: bool = False,
     reread: bool = False,
     on_progress: Callable[[Progress], None] = lambda _: None,
@@ -70,12 +73,10 @@ def extract(
 
 
 def plan(sources: Iterator[Source], writer: Writer, progress: Progress) -> Iterator[Source]:
-    """The sources that must be opened. What the job itself writes is no input, wherever it lies."""
-    root = f"file://{writer.store.url}" if writer.store.is_local else writer.store.url
-    outputs = (*(f"{root}/{folder}/" for folder in (*TABLES, HOUSEKEEPING)), f"file://{Path(DEFAULT_STORE).resolve()}")
+    """The sources that must be opened."""
     try:
         for source in sources:
-            if source.url.startswith(outputs):
+            if _OUTPUT.search(source.url):
                 continue
             if writer.wants(source.url, source.size, source.stamp, source.metadata):
                 progress.planned += 1

@@ -47,6 +47,9 @@ class Events:
         entries = map(json.loads, self.path.read_text().split("\n")[:-1])
         return [entry for entry in entries if entry["event"] == event]
 
+    def nodes(self, event):
+        return {entry["node"] for entry in self(event)}
+
     def pages(self):
         return [page for entry in self("read") for page in entry["pages"]]
 

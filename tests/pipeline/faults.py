@@ -13,6 +13,7 @@ from pathlib import Path
 import ray
 
 from molgraph.pipeline import model, worker
+from molgraph.sources import open_document
 from molgraph.structure import Structure
 from tests.pipeline.corpus import Page
 
@@ -52,6 +53,10 @@ class Reader:
         ]
 
 
+def open_or_crash(source):
+    return crash() if "unopenable" in source.name else open_document(source)
+
+
 def crash():
     os.kill(os.getpid(), 9)
 
@@ -62,4 +67,4 @@ def note(event, **facts):
         file.write(json.dumps(entry) + "\n")
 
 
-model.load_networks, worker.Reader = Networks, Reader
+model.load_networks, worker.Reader, worker.open_document = Networks, Reader, open_or_crash

@@ -22,6 +22,7 @@ from molgraph.pipeline import job
 from tests.lake.fakes import assert_consistent, rows
 from tests.pipeline.corpus import Page, glob_reader, wait_until, write
 from tests.s3 import SECRET
+from tests.sources.samples import tar_of
 
 pytestmark = pytest.mark.usefixtures("cluster", "untracked", "events")
 
@@ -97,6 +98,18 @@ def test_every_source_gets_its_row_and_every_page_is_read_once(events):
     assert (again.planned, again.already_done, again.failures) == (0, 5, 1)
 
 
+def test_an_archive_that_was_cut_short_is_completed_by_its_whole_copy(events):
+    expected = write(CORPUS, **{name: [Page.PLAIN] * 9 for name in "abcd"})
+    whole = tar_of({path.name: path.read_bytes() for path in sorted(CORPUS.iterdir())})
+    Path("week.tar").write_bytes(whole[: len(whole) // 2])
+    assert molgraph.extract("week.tar", LAKE).failures
+    Path("week.tar").write_bytes(whole)
+    assert not molgraph.extract("week.tar", LAKE).failures
+    assert smiles() == expected
+    assert [row["status"] for row in rows(LAKE)["documents"]] == ["ok"] * 4
+    assert len(events.pages()) == 36
+
+
 def test_a_small_job_starts_one_model_even_inside_an_event_loop(events):
     async def notebook_cell():
         return molgraph.extract(CORPUS, LAKE)
@@ -109,7 +122,8 @@ def test_a_small_job_starts_one_model_even_inside_an_event_loop(events):
 
 def test_a_page_that_crashes_or_hangs_its_worker_costs_only_itself(events):
     expected = write(CORPUS, a=[Page.PLAIN, Page.CRASHES, Page.RAISES, *[Page.PLAIN] * 6, Page.HANGS], b=[Page.PLAIN])
-    assert molgraph.extract(CORPUS, LAKE, page_seconds=4).documents == {"partial": 1, "ok": 1}
+    (CORPUS / "unopenable.pdf").touch()
+    assert molgraph.extract(CORPUS, LAKE, page_seconds=4).documents == {"partial": 1, "ok": 1, "failed": 1}
     assert smiles() == expected
     assert failed_pages() == {
         2: "reading it failed 3 times: the worker crashed",
@@ -130,7 +144,7 @@ def test_a_page_that_brings_down_a_shared_gpu_costs_only_itself(cluster, events)
         3: "reading it failed 3 times: the model crashed",
     }
     assert {(entry["node"], entry["gpus"]) for entry in events("model")} == {(node.node_id, 1)}
-    assert node.node_id not in {entry["node"] for entry in events("read")}
+    assert node.node_id not in events.nodes("read")
 
 
 def test_a_job_waits_for_gpu_nodes_and_outlives_them(cluster, clean, events):
@@ -139,7 +153,7 @@ def test_a_job_waits_for_gpu_nodes_and_outlives_them(cluster, clean, events):
         wait_until(lambda: ray.available_resources().get("CPU", 0) < 3)
         for _ in range(ROUNDS - 1):
             with gpu_node(cluster) as node:
-                wait_until(lambda: running.done() or any(entry["node"] == node.node_id for entry in events("locate")))
+                wait_until(lambda: running.done() or node.node_id in events.nodes("locate"))
                 time.sleep(random.random())
         with gpu_node(cluster):
             running.result(timeout=600)
@@ -150,13 +164,15 @@ def test_a_job_waits_for_gpu_nodes_and_outlives_them(cluster, clean, events):
 def test_a_job_uses_a_node_that_comes_and_survives_its_loss(cluster, clean, events):
     corpus, expected = clean
     with glob_reader(LAKE), in_background(inputs=corpus) as running:
-        [old] = (node for node in cluster.worker_nodes)
-        wait_until(lambda: events("locate"))
-        cluster.remove_node(old, allow_graceful=False)
-        new = cluster.add_node(num_cpus=3)
+        for _ in range(ROUNDS - 1):
+            [node] = cluster.worker_nodes
+            wait_until(lambda: running.done() or node.node_id in events.nodes("locate"))  # noqa: B023
+            time.sleep(random.random())
+            cluster.remove_node(node, allow_graceful=False)
+            cluster.add_node(num_cpus=3)
     running.result()
     assert rows(LAKE) == expected
-    assert {entry["node"] for entry in events("read")} == {old.node_id, new.node_id}
+    assert len(events.nodes("read")) > 1
 
 
 @pytest.mark.parametrize("victim", ["read", "locate"], ids=["worker", "GPU actor"])

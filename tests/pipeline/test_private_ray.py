@@ -13,6 +13,8 @@ from pathlib import Path
 import pytest
 
 from molgraph import Lake
+from molgraph.lake.lock import lock
+from molgraph.lake.store import Store
 from tests.pipeline.corpus import Page, wait_until, write
 
 EXTRACT = [sys.executable, "-m", "molgraph", "extract", "corpus", "--lake", "lake"]
@@ -79,6 +81,8 @@ def test_a_killed_job_leaves_no_process_even_one_that_hangs(events):
         wait_until(events.pages)
         assert len(processes_here()) > 4
         job.kill()
+    with lock(Store("lake")):
+        pass
     wait_until(lambda: not processes_here(), 50)  # Left to themselves, Ray's agents stay for 60.
 
 
