@@ -12,13 +12,16 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
 from typing import Any, Self
 
 DEFAULT_STORE = "mlflow.db"
 CLOSING_SECONDS = 60
+ARTIFACT_SECONDS = 20
 
 _SETTINGS = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
@@ -56,6 +59,10 @@ class TrackedRun:
     def log(self, metrics: Mapping[str, float]) -> None:
         self._send({"metrics": metrics})
 
+    def attach(self, name: str, command: Sequence[str]) -> None:
+        """Adds the file that `command` writes to its last argument, unless that fails or takes long."""
+        self._send({"artifact": [name, command]})
+
     def __enter__(self) -> Self:
         return self
 
@@ -91,7 +98,12 @@ def _record(experiment: str, name: str, parameters: dict[str, str]) -> None:
         mlflow.log_params(parameters)
         mlflow.log_metrics(state["metrics"], step)
 
-    started = time.monotonic()
+    def attach(run_id: str, name: str, command: list[str]) -> None:
+        with suppress(Exception), TemporaryDirectory() as folder:
+            subprocess.run([*command, f"{folder}/{name}"], timeout=ARTIFACT_SECONDS, check=True)
+            mlflow.log_artifact(f"{folder}/{name}", run_id=run_id)
+
+    started, attaching = time.monotonic(), None
     with suppress(Exception):
         send(0)
     for line in sys.stdin:
@@ -100,8 +112,13 @@ def _record(experiment: str, name: str, parameters: dict[str, str]) -> None:
         with suppress(Exception):
             if "metrics" in message:
                 send(round(time.monotonic() - started))
+            if "artifact" in message:
+                attaching = Thread(target=attach, args=[mlflow.active_run().info.run_id, *message["artifact"]])
+                attaching.start()
     send(round(time.monotonic() - started))
     mlflow.end_run(state["status"])
+    if attaching and state["status"] == "FINISHED":
+        attaching.join(ARTIFACT_SECONDS + 5)
 
 
 if __name__ == "__main__":

@@ -42,6 +42,7 @@ def test_a_run_has_its_settings_its_last_metrics_and_its_fate_but_no_secret(data
     with suppress(ZeroDivisionError), TrackedRun("trial", "failed", {"inputs": "s3://me:hunter2@bucket/a"}) as run:
         run.log({"pages": 1})
         run.log({"pages": 2})
+        run.attach("never.html", [sys.executable, "-c", "raise SystemExit(1)"])
         run.log({"pages": 1 / 0})
     assert recorded(database, "failed") == {"status": "FAILED", "inputs": "s3://bucket/a", "pages": 2}
     assert b"hunter2" not in database.read_bytes()

@@ -3,10 +3,12 @@
 import asyncio
 import re
 import secrets
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import chain
 from os import PathLike, fspath
 from pathlib import Path
@@ -26,7 +28,9 @@ from molgraph.tracking import DEFAULT_STORE, TrackedRun
 REPORT_SECONDS = 30
 
 # What molgraph writes is no input, by whatever path it is reached: a lake's files, and MLflow's.
-_OUTPUT = re.compile(rf"/({HOUSEKEEPING}/|(year=\d+|corrections)/[^/]+\.parquet$|{re.escape(DEFAULT_STORE)}(-\w+)?$)")
+_OUTPUT = re.compile(
+    rf"/({HOUSEKEEPING}/|(year=\d+|corrections)/[^/]+\.parquet$|{re.escape(DEFAULT_STORE)}(-\w+)?$|mlruns/.*\.html$)"
+)
 
 
 def extract(
@@ -65,7 +69,8 @@ def extract(
                 TrackedRun("extract", run_id, parameters | {"version": molgraph.__version__}) as tracked,
                 _reporting(progress, writer.store, tracked, on_progress) as report,
             ):
-                _run(chain([first], planned), writer, settings, progress, address, report)
+                send_sample = partial(_send_sample, tracked, progress)
+                _run(chain([first], planned), writer, settings, progress, address, report, send_sample)
         writer.drop_vanished_members()
         writer.compact()
         progress.outdated = writer.count_outdated()
@@ -97,6 +102,7 @@ def _run(
     progress: Progress,
     address: str | None,
     report: Callable[[], None],
+    on_committed: Callable[[], None],
 ) -> None:
     """In a thread of its own, the job is safe from Ctrl-C and from a notebook's event loop."""
     from molgraph.pipeline.cluster import connect
@@ -116,6 +122,14 @@ def _run(
             if running.done():
                 writer.commit()
         running.result()
+        on_committed()  # What it starts goes on while Ray shuts down.
+
+
+def _send_sample(tracked: TrackedRun, progress: Progress) -> None:
+    """The report is drawn by a process of its own, where nothing that goes wrong can touch the job."""
+    rows = f"select structure_id from structures where run_id = '{progress.run_id}' order by hash(document_id, page)"
+    command = [sys.executable, "-P", "-m", "molgraph", "report", progress.lake, "--sql", rows, "--limit", "40"]
+    tracked.attach("report.html", command)
 
 
 @contextmanager

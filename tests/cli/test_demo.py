@@ -63,6 +63,8 @@ def test_the_extraction_is_a_run_in_mlflow(demo):
     assert expected.items() <= facts.items()
     assert facts["pages_per_second"] > 0
     assert facts["structures.accepted"] == 12
+    [sample] = folder.glob("mlruns/**/artifacts/report.html")
+    assert sample.read_text().count("<article") == 12
     assert f"Run {row['run_id']} finished" in run(folder, "status", "demo-lake")[0]
 
 
