@@ -58,9 +58,9 @@ def read_rows(
             yield number, cells
 
 
-def column_name(heading: str) -> str:
-    """`Structure ID` is structure_id."""
-    return "_".join(heading.lower().split())
+def plainly_named(cells: Cells) -> Cells:
+    """The column `Structure ID` becomes structure_id."""
+    return {_plain_name(heading): cell for heading, cell in cells.items()}
 
 
 def cell_text(value: Any) -> str:
@@ -76,6 +76,10 @@ def cell_text(value: Any) -> str:
     return str(value)
 
 
+def _plain_name(heading: str) -> str:
+    return "_".join(heading.lower().split())
+
+
 def _key_column(header: Sequence[str], keys: Sequence[str]) -> int | None:
-    names = list(map(column_name, header))
+    names = list(map(_plain_name, header))
     return next((names.index(key) for key in keys if key in names), None)

@@ -11,16 +11,18 @@ from rdkit import Chem, rdBase
 
 import molgraph
 from molgraph.analysis.notation import NotAromatic, NotationError, parse_molfile, parse_smarts, parse_smiles
-from molgraph.spreadsheets import MissingColumn, column_name, decode, read_csv
+from molgraph.spreadsheets import MissingColumn, decode, plainly_named, read_csv
 from molgraph.structure import Structure
 
 Asked: TypeAlias = "str | PathLike[str] | Chem.Mol | Structure | Iterable[Asked]"
+_Entry: TypeAlias = tuple[str, str, str | None]
+"""A query in a file: its place, its text and its name."""
 
 _INCHI_KEY = re.compile(r"(?:InChIKey=)?([A-Z]{14}(?:-[A-Z]{8}SA-[A-Z])?)")
 _TEXT_FILE = re.compile(r".+\.(smi|smiles|sma|smarts|txt|csv|tsv|mol|sdf|sd)", re.IGNORECASE)
 _PICTURE = re.compile(r".+\.(png|jpe?g|jp2|tiff?|gif|bmp|webp|pdf)", re.IGNORECASE)
 _COLUMNS = ("smiles", "canonical_smiles", "smarts", "inchi", "inchi_key", "inchikey", "query")
-_LINE = re.compile(r'"?(?P<text>[^\s"]+(?: \|[^|]*\|)?)"?\s*(?P<name>.*)')
+_LINE = re.compile(r'"?(?P<text>.[^\s"]*(?: \|[^|]*\|)?)"?\s*(?P<name>.*)')
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,7 @@ def _drawn(name: str, structure: Structure) -> Query:
     doubts = "".join(f" {flag.meaning}" for flag in structure.flags)
     if structure.smiles is None:
         raise NotationError(f"{name} could not be read as a molecule.{doubts}")
-    remark = f"{name} was read as {structure.smiles}" + (f" , with doubts.{doubts}" if doubts else "")
+    remark = f"{name} was read as {structure.smiles}" + (f" (doubtful:{doubts})" if doubts else "")
     return replace(Query.of(name, parse_smiles(structure.smiles)), remark=remark)
 
 
@@ -119,19 +121,31 @@ def _from_file(path: Path) -> list[Query]:
     return queries
 
 
-def _entries(text: str, suffix: str) -> Iterator[tuple[str, str, str | None]]:
-    """The place, text and name of each query in an SD file, a table, or a list with one to a line."""
+def _entries(text: str, suffix: str) -> Iterable[_Entry]:
+    """A table with one column needs no header."""
     if "M  END" in text:
-        records = re.split(r"^\$\$\$\$.*\n?", "\n".join(text.splitlines()), flags=re.MULTILINE)
-        yield from ((f"record {number}", record, None) for number, record in enumerate(records, 1) if record.strip())
-        return
-    try:
-        for number, cells in read_csv(text, _COLUMNS):
-            cells = {column_name(heading): cell for heading, cell in cells.items()}
-            yield f"row {number}", cells["smiles"], cells.get("name") or cells.get("id")
-    except MissingColumn:
-        for number, line in enumerate(map(str.strip, text.splitlines()), 1):
-            if (entry := _LINE.fullmatch(line)) and not line.startswith("#") and entry["text"].lower() not in _COLUMNS:
-                if suffix == ".csv" and re.search(r"[,;]", re.sub(r'\[.*]|".*"|InChI=.*', "", line)):
-                    raise
-                yield f"line {number}", entry["text"], entry["name"]
+        return _records(text)
+    if suffix in (".csv", ".tsv", ".txt"):
+        try:
+            return list(_rows(text))
+        except MissingColumn:
+            if suffix == ".csv" and re.search("[,;]", re.sub(r'\[.*]|".*"|InChI=.*', "", text)):
+                raise
+    return _lines(text)
+
+
+def _records(text: str) -> Iterator[_Entry]:
+    records = re.split(r"^\$\$\$\$.*\n?", "\n".join(text.splitlines()), flags=re.MULTILINE)
+    return ((f"record {number}", record, None) for number, record in enumerate(records, 1) if record.strip())
+
+
+def _rows(text: str) -> Iterator[_Entry]:
+    for number, cells in read_csv(text, _COLUMNS):
+        cells = plainly_named(cells)
+        yield f"row {number}", cells["smiles"], cells.get("name") or cells.get("id")
+
+
+def _lines(text: str) -> Iterator[_Entry]:
+    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+        if (entry := _LINE.fullmatch(line)) and not line.startswith("#") and entry["text"].lower() not in _COLUMNS:
+            yield f"line {number}", entry["text"], entry["name"]

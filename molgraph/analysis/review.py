@@ -19,7 +19,7 @@ from molgraph.lake import Lake, corrections
 from molgraph.lake.corrections import BOX, CHEMISTRY, PLACE, Verdict
 from molgraph.lake.records import Row
 from molgraph.lake.views import LEAST_OVERLAP, overlap
-from molgraph.spreadsheets import Cells, column_name, decode, read_csv
+from molgraph.spreadsheets import Cells, decode, plainly_named, read_csv
 from molgraph.structure import Box, Kind, Status
 
 REJECTED = "rejected"
@@ -66,14 +66,12 @@ class Correction:
 
 def read_corrections(path: str | PathLike[str]) -> tuple[list[Correction], int]:
     """The rows of a CSV file that have a verdict, and the number that have none."""
+    data = Path(path).read_bytes()
     try:
-        rows = [
-            (f"{path}, row {number}: ", {column_name(heading): cell for heading, cell in cells.items()})
-            for number, cells in read_csv(decode(Path(path).read_bytes()), ["structure_id"])
-        ]
+        rows = {number: plainly_named(cells) for number, cells in read_csv(decode(data), ["structure_id"])}
     except ValueError as error:
         raise ReviewError(f"Cannot read the corrections in {path}: {error}.") from error
-    found = [_correction(origin, cells) for origin, cells in rows if "verdict" in cells]
+    found = [_correction(f"{path}, row {number}: ", cells) for number, cells in rows.items() if "verdict" in cells]
     if not found:
         raise ReviewError(f"{path} has no verdict. It needs a column named verdict, with {', '.join(Verdict)}.")
     return found, len(rows) - len(found)
