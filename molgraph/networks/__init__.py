@@ -1,21 +1,18 @@
-"""The two neural networks, behind an interface of plain arrays. Only `load_networks` imports torch."""
+"""The two neural networks, behind an interface of plain arrays. Nothing here imports torch until a GPU needs it."""
 
-import hashlib
+import os
 from collections.abc import Sequence
-from os import PathLike
 from pathlib import Path
 from typing import Protocol
 
-from molgraph.errors import MolgraphError
 from molgraph.locate.maps import LocatorMaps
+from molgraph.networks import weights
+from molgraph.networks.runner import Runner
+from molgraph.networks.weights import ModelError, model_id
 from molgraph.pixels import Ink
 from molgraph.recognise.supergraph import Supergraph
 
-_SHIPPED = Path(__file__).parent.parent / "weights"
-
-
-class ModelError(MolgraphError):
-    pass
+__all__ = ["ModelError", "Networks", "load_networks", "model_id"]
 
 
 class Networks(Protocol):
@@ -26,25 +23,20 @@ class Networks(Protocol):
     def recognise(self, inks: Sequence[Ink]) -> list[Supergraph]: ...
 
 
-def load_networks(
-    model: str | PathLike[str] | None = None, device: str | None = None, threads: int | None = None
-) -> Networks:
+def load_networks(model: weights.Folder = None, device: str | None = None, threads: int | None = None) -> Networks:
     """The networks in the folder `model`, or the shipped ones; by default on a GPU where there is one."""
-    locator, reader = _weight_files(model)
-    from molgraph.networks.inference import TorchNetworks
+    if (device or _best_device()) == "cpu":
+        from molgraph.networks.onnx_engine import OnnxEngine
 
-    return TorchNetworks(locator, reader, device, threads)
+        return Runner(OnnxEngine(weights.read(model)), threads or os.cpu_count() or 1)
+    from molgraph.networks.torch_engine import TorchEngine
 
-
-def model_id(model: str | PathLike[str] | None = None) -> str:
-    """A hash of the weights."""
-    return hashlib.sha256(b"".join(file.read_bytes() for file in _weight_files(model))).hexdigest()[:16]
+    return Runner(TorchEngine(weights.read(model), device or "cuda"), threads=1)
 
 
-def _weight_files(model: str | PathLike[str] | None) -> tuple[Path, Path]:
-    folder = Path(model or _SHIPPED)
-    files = folder / "locator.safetensors", folder / "reader.safetensors"
-    for file in files:
-        if not file.is_file():
-            raise ModelError(f"{folder} is not a model folder: it has no {file.name}")
-    return files
+def _best_device() -> str:
+    if not any(Path(driver).exists() for driver in ("/dev/nvidiactl", "/dev/dxg")):  # Spares importing torch to ask.
+        return "cpu"
+    import torch
+
+    return "cuda" if torch.cuda.is_available() else "cpu"

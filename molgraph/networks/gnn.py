@@ -30,7 +30,7 @@ class Exchange(MessagePassing):
         self.edge_out, self.node_out = nn.Linear(HIDDEN, HIDDEN), _mlp(3 * HIDDEN, HIDDEN)
 
     def forward(self, nodes: Tensor, edges: Tensor, edge_index: Tensor) -> tuple[Tensor, Tensor]:
-        normed, size = self.node_norm(nodes), (nodes.shape[0], nodes.shape[0])
+        normed, size = self.node_norm(nodes), (nodes.size(0), nodes.size(0))
         news = self.edge_updater(edge_index, left=self.left(normed), right=self.right(normed), edges=edges)
         from_left = self.propagate(edge_index, news=news, size=size)
         from_right = self.propagate(edge_index.flip(0), news=news, size=size)
@@ -54,12 +54,12 @@ class GraphClassifier(nn.Module):
         self.edge_head = nn.Sequential(nn.LayerNorm(HIDDEN), _mlp(HIDDEN, len(Edge)))
         self.register_buffer("along", torch.tensor(ALONG)[:, None], persistent=False)
 
-    def embed(self, features: Tensor, xy: Tensor, edge_index: Tensor) -> Data:
+    def embed(self, features: Tensor, xy: Tensor, pairs: Tensor) -> Data:
         """One image's supergraph, with what the backbone saw at each keypoint and along each edge."""
-        start, step = xy[edge_index[0]], xy[edge_index[1]] - xy[edge_index[0]]
+        start, step = xy[pairs[:, 0]], xy[pairs[:, 1]] - xy[pairs[:, 0]]
         at_nodes = _sample(features, xy[:, None]).flatten(1)
         along_edges = _sample(features, start[:, None] + self.along * step[:, None]).flatten(1)
-        return Data(x=at_nodes, edge_index=edge_index, edge_attr=torch.cat([along_edges, _geometry(step)], 1))
+        return Data(x=at_nodes, edge_index=pairs.t(), edge_attr=torch.cat([along_edges, _geometry(step)], 1))
 
     def forward(self, graphs: Data) -> tuple[Tensor, Tensor, Tensor]:
         """Logits of node class, script and edge class, for one embedded graph or a batch of them."""
@@ -78,7 +78,6 @@ def _geometry(step: Tensor) -> Tensor:
 
 def _sample(features: Tensor, xy: Tensor) -> Tensor:
     """Bilinear features (n, k, channels) of one image at the pixel positions (n, k, 2)."""
-    _, height, width = features.shape
-    grid = xy / xy.new_tensor([width, height]) * (2 / STRIDE) - 1
+    grid = torch.stack([xy[..., 0] / features.size(2), xy[..., 1] / features.size(1)], -1) * (2 / STRIDE) - 1
     sampled = nn.functional.grid_sample(features[None].float(), grid[None], padding_mode="border", align_corners=False)
     return sampled[0].permute(1, 2, 0)
