@@ -76,7 +76,10 @@ def _aimed(mol: Chem.Mol, marks: Sequence[StereoMark], centres: set[int], flags:
         if not ends:
             flags.update(_without_centre(bond, mark.kind))
             continue
-        if mark.kind != Edge.WAVY and (len(ends) > 1 or (mark.kind == Edge.BOLD and bond.IsInRing())):
+        if mark.kind == Edge.BOLD and bond.IsInRing():  # The front edge of a ring in perspective.
+            flags.add(Flag.UNCLEAR_STEREO)
+            continue
+        if mark.kind != Edge.WAVY and len(ends) > 1:
             flags.add(Flag.UNCLEAR_STEREO)
         centre = max(ends, key=lambda atom: mol.GetAtomWithIdx(atom).IsInRing())
         yield StereoMark(centre, bond.GetOtherAtomIdx(centre), mark.kind)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from molgraph.locate.masks import box_kernel, long_runs, outlines
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
 
@@ -48,23 +49,13 @@ def find_furniture(ink: Ink, unit: float) -> Furniture:
     if not left.any():
         return Furniture([], [], [])
 
-    rules = [_opened(left, (1, _LINE * unit)), _opened(left, (_LINE * unit, 1))]
-    lines = [line for mask in rules for line in _pieces(mask)]
-    left[cv2.dilate(rules[0] | rules[1], np.ones((3, 3), np.uint8)) > 0] = 0
-    runs = _pieces(cv2.dilate(left, np.ones((3, round(_SPACE * unit) | 1), np.uint8)))
+    rules = [long_runs(left, _LINE * unit, level) for level in (True, False)]
+    lines = [line for mask in rules for line in outlines(mask)]
+    left[(rules[0] | rules[1]) > 0] = 0
+    runs = outlines(cv2.dilate(left, box_kernel(3, _SPACE * unit)))
     runs = [Rect.around(left[run.slices].view(bool)).moved(run.corner) for run in runs]
     runs = [run for run in runs if run.height > _SPECK * unit]
 
     prose = [run.grown(_LEADING * unit) for run in runs if run.width > _PROSE * unit]
     phrases = [run for run in runs if run.height < _TALLEST_TEXT * unit and not any((run & p).area for p in prose)]
     return Furniture(*([rect.scaled(step) for rect in rects] for rects in (phrases, lines, runs)))
-
-
-def _opened(mask: Ink, size: tuple[float, float]) -> Ink:
-    kernel = np.ones([int(side) | 1 for side in size], np.uint8)
-    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, kernel, borderType=cv2.BORDER_CONSTANT, borderValue=0)
-
-
-def _pieces(mask: Ink) -> list[Rect]:
-    outlines, nesting = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    return [Rect.sized(*cv2.boundingRect(outline)) for k, outline in enumerate(outlines) if nesting[0, k, 3] < 0]

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from statistics import median
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from molgraph.locate.maps import STRIDE, Locate, LocatorMaps, rescale
+from molgraph.locate.masks import blots
 from molgraph.locate.rect import Rect
 from molgraph.locate.scale import BEST_UNIT, measure_units
 from molgraph.pixels import Ink
@@ -65,10 +65,9 @@ def _shrunk(ink: Ink, factor: float) -> Ink:
 
 def _regions(page: Ink, maps: LocatorMaps, factor: float) -> list[Region]:
     cell = STRIDE / factor
-    count, blobs, stats, _ = cv2.connectedComponentsWithStats((maps.inside > _MAYBE).view(np.uint8))
+    blobs, extents = blots((maps.inside > _MAYBE).view(np.uint8))
     seeds: list[_Seed] = []
-    for blob in range(1, count):
-        cells = Rect.sized(*stats[blob, :4])
+    for blob, cells in extents.items():
         own = blobs[cells.slices] == blob
         unit = float(np.exp(maps.log_unit[cells.slices][own].mean())) / factor
         if own.sum() * cell**2 >= _LEAST_AREA * unit**2 and maps.inside[cells.slices][own].max() >= _SURELY:

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from molgraph.locate.maps import rescale
+from molgraph.locate.masks import blots
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
 from molgraph.recognise.classes import GLYPHS, Mark, Script
@@ -38,6 +39,7 @@ class Slate:
     def __init__(self, page: Ink, formulas: Sequence[Rect], words: Sequence[Rect]) -> None:
         self._strips: list[tuple[Rect, Ink]] = []
         self._formulas = {box: self._add(*_as_formula(page[box.slices])) for box in formulas}
+        self._letters = {box: _count_letters(page[box.slices]) for box in formulas}
         self._words = {box: [self._add(*glyph) for glyph in _as_glyphs(page[box.slices])] for box in words}
 
     def picture(self) -> Ink:
@@ -61,7 +63,9 @@ class Slate:
                 else Character(GLYPHS[classes[node] - len(Mark)], Script(graph.scripts[node]), box.centre)
                 for node in nodes
             )
-            return Note(box, Site(Mark.NONE, box.centre, characters, float(graph.nodes[found].max(1).prod())))
+            is_whole = len(found) >= self._letters.get(box, 0)
+            confidence = float(graph.nodes[found].max(1).prod()) * is_whole
+            return Note(box, Site(Mark.NONE, box.centre, characters, confidence))
 
         def within(place: Rect) -> list[int]:
             return glyphs[place.distances(points[glyphs]) == 0].tolist()
@@ -95,23 +99,28 @@ class Slate:
         return place._replace(x0=place.x0 + indent)
 
 
-def _blots(phrase: Ink) -> tuple[np.ndarray, dict[int, Rect], float]:
+def _sized(phrase: Ink) -> tuple[np.ndarray, dict[int, Rect], float]:
     """The connected pieces of a phrase from left to right, and the factor that brings it to the size of a label."""
-    count, pieces, stats, _ = cv2.connectedComponentsWithStats(np.greater(phrase, 60).view(np.uint8))
-    rects = {piece: Rect.sized(*stats[piece, :4]) for piece in sorted(range(1, count), key=lambda k: stats[k, 0])}
+    pieces, rects = blots(np.greater(phrase, 60).view(np.uint8))
+    rects = dict(sorted(rects.items(), key=lambda item: item[1].x0))
     heights = np.array([rect.height for rect in rects.values()])
     usual = np.median(heights[heights > heights.max() / 2])
     return pieces, rects, min(4, _TALLEST_GLYPH / heights.max(), _USUAL_GLYPH / usual)
 
 
+def _count_letters(phrase: Ink) -> int:
+    _, rects, factor = _sized(phrase)
+    return sum(rect.height * factor > 0.6 * _USUAL_GLYPH for rect in rects.values())
+
+
 def _as_formula(phrase: Ink) -> tuple[Ink, int, bool]:
-    _, rects, factor = _blots(phrase)
+    _, rects, factor = _sized(phrase)
     tallest = max(rects.values(), key=lambda rect: rect.height)
     return rescale(phrase, factor), round(factor * tallest.centre.imag), False
 
 
 def _as_glyphs(phrase: Ink) -> list[tuple[Ink, int, bool]]:
-    pieces, rects, factor = _blots(phrase)
+    pieces, rects, factor = _sized(phrase)
     glyphs = {piece: rect for piece, rect in rects.items() if max(rect.width, rect.height) * factor > 3.5}
     baseline = np.median([rect.y1 for rect in glyphs.values()] or [0])
     middle = max(0, round(factor * baseline) - 7)

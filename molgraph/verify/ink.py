@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
+from molgraph.locate.masks import blots, box_kernel, long_runs
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
 from molgraph.recognise.classes import Edge, Mark, Script
@@ -19,6 +21,7 @@ _CRACK = 0.1
 _SPECK = 0.2
 _PUNCTUATION = 0.27
 _TOUCHING = 0.06
+_SECOND_LINE = 0.28
 _OVERSHOOT = 0.45
 _BESIDE = 0.55
 _LONG_LINE = 2.2
@@ -41,17 +44,21 @@ class Audit:
 def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
     """`explained` are the other drawings whose ink is accounted for."""
     window = Rect.spanning(drawing.points).grown(_REACH * drawing.unit) & Rect.of(page)
-    left = np.greater(page[window.slices], INKED).view(np.uint8)
-    _wipe_rules(left, Rect.spanning(drawing.points - window.corner), round(_OVERSHOOT * drawing.unit))
-    own = left & footprint([drawing], window)
-    left -= own
+    inked = np.greater(page[window.slices], INKED).view(np.uint8)
+    own = inked & footprint([drawing], window)
+    left = inked - own
+    strays, marginalia = [], []
+    for rule in _rules(inked, left, Rect.spanning(drawing.points - window.corner), drawing.unit):
+        own[rule] = left[rule] = 0
+        strays += [
+            place for place in _second_lines(drawing) if rule[(place & window).moved(-window.corner).slices].any()
+        ]
     box = Rect.around(own.view(bool)) if own.any() else Rect.spanning(drawing.points - window.corner)
     neighbours = [other for other in explained if not window.distances(other.points).min()]
     if neighbours:
         left &= ~footprint(neighbours, window)
     box = box.moved(window.corner)
 
-    strays, marginalia = [], []
     for piece, gap in _pieces(left, own, drawing.unit):
         piece = piece.moved(window.corner)
         extent = max(piece.width, piece.height) / drawing.unit
@@ -92,25 +99,32 @@ def footprint(drawings: Sequence[Drawing], window: Rect) -> Ink:
     return mask
 
 
-def _wipe_rules(inked: Ink, atoms: Rect, overshoot: int) -> None:
-    """Wipes the lines that run past both ends of a drawing, such as the rules of a table."""
-    span = atoms.grown(overshoot) & Rect.of(inked)
-    rows, columns = inked[:, span.x0 : span.x1].all(1), inked[span.y0 : span.y1].all(0)
-    rows[max(atoms.y0 - 2, 0) : atoms.y1 + 2] = columns[max(atoms.x0 - 2, 0) : atoms.x1 + 2] = False
-    inked[rows] = inked[:, columns] = 0
+def _rules(inked: Ink, left: Ink, atoms: Rect, unit: float) -> Iterator[NDArray[np.bool_]]:
+    """Masks of the lines that run past both ends of a drawing, such as the rules of a table."""
+    span = atoms.grown(_OVERSHOOT * unit) & Rect.of(inked)
+    for level, reached in ((True, left[:, span.x0 : span.x1].any(0)), (False, left[span.y0 : span.y1].any(1))):
+        if reached.mean() > 0.5:
+            numbers, lines = blots(long_runs(inked, _LONG_LINE * unit, level))
+            for number, line in lines.items():
+                if (line & span).width == span.width if level else (line & span).height == span.height:
+                    yield numbers == number
+
+
+def _second_lines(drawing: Drawing) -> list[Rect]:
+    """Where a rule would have passed for the second line of a multiple bond."""
+    middles = ((bond.begin.at + bond.end.at) / 2 for bond in drawing.bonds if bond.kind.order > 1)
+    return [Rect(0, 0, 1, 1).moved(middle).grown(_SECOND_LINE * drawing.unit) for middle in middles]
 
 
 def _pieces(left: Ink, own: Ink, unit: float) -> Iterator[tuple[Rect, float]]:
     """Each piece of unexplained ink that is more than a speck, and its distance in units from the explained."""
     if not left.any():
         return
-    mended = cv2.morphologyEx(left, cv2.MORPH_CLOSE, np.ones((round(_CRACK * unit) | 1,) * 2, np.uint8))
-    count, pieces, stats, _ = cv2.connectedComponentsWithStats(mended)
-    sizable = [piece for piece in range(1, count) if stats[piece, 2:4].max() > _SPECK * unit]
+    numbers, pieces = blots(cv2.morphologyEx(left, cv2.MORPH_CLOSE, box_kernel(_CRACK * unit, _CRACK * unit)))
+    sizable = {number: rect for number, rect in pieces.items() if max(rect.width, rect.height) > _SPECK * unit}
     distance = cv2.distanceTransform(1 - own, cv2.DIST_L2, 3) if sizable else left
-    for piece in sizable:
-        rect = Rect.sized(*stats[piece, :4])
-        yield rect, float(distance[rect.slices][pieces[rect.slices] == piece].min()) / unit
+    for number, rect in sizable.items():
+        yield rect, float(distance[rect.slices][numbers[rect.slices] == number].min()) / unit
 
 
 def _is_passing_line(piece: Rect, drawing: Drawing) -> bool:

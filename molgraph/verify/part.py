@@ -56,12 +56,13 @@ def examine(
     if len(bonded) > 1:  # What is not taken for a drawing is left as unexplained ink.
         bonded = [drawing for drawing in bonded if not plausible.is_scrap(drawing)] or bonded
     owned = [drawing for drawing in bonded if region.owns(drawing.points)]
+    strangers = [drawing for drawing in bonded if drawing not in owned]
     parts = []
     for drawing in owned:
         mol, flags = build(drawing, abbreviations)
-        found = audit(drawing, page, [other for other in (*owned, *ions) if other is not drawing])
+        found = audit(drawing, page, [other for other in (*bonded, *ions) if other is not drawing])
         doubts = {
-            Flag.UNEXPLAINED_INK: bool(found.strays),
+            Flag.UNEXPLAINED_INK: bool(found.strays) or any(touch(drawing, other, page) for other in strangers),
             Flag.CUT_OFF: is_cut_off(drawing, found.box, page, bounds),
             Flag.IMPLAUSIBLE: _is_implausible(drawing, mol),
             Flag.FRAGMENT: plausible.is_one_line(drawing) and bool(drawing.bare_ends),
@@ -83,6 +84,6 @@ def _may_be_one(one: Part, other: Part, page: Ink) -> bool:
         return False
     if one.drawing in other.drawing.maybe_joined or other.drawing in one.drawing.maybe_joined:
         return True
-    if any((mine & theirs).area for mine in one.strays for theirs in other.strays):
+    if any(mine.gap(theirs) == 0 for mine in one.strays for theirs in other.strays):
         return True
     return touch(one.drawing, other.drawing, page)

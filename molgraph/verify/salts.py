@@ -7,7 +7,7 @@ import numpy as np
 from rdkit import Chem
 
 from molgraph.chem.build import glyphs_of
-from molgraph.chem.labels import Abbreviations, is_counter_ion, parse_ion
+from molgraph.chem.labels import Abbreviations, Glyph, Ion, is_counter_ion, parse_ion
 from molgraph.flags import Flag
 from molgraph.locate.furniture import Furniture
 from molgraph.locate.rect import Rect
@@ -22,7 +22,9 @@ _BY_AN_ARROW = 2.0
 _CLEARLY_NEARER = 1.3
 
 _LEGIBLE = 0.5
-_SALT_LIKE = re.compile(r"(?<!C)HC[lI1]|HBr|TFA|H2O|CO2H|COOH|SO[34]|PO4|[Ss]alt|^\d?[A-Z][a-z]\d?\+$|^\d?(Cl|Br|X)-$")
+_SALT_LIKE = re.compile(
+    r"(?<!C)HC[lI1]|C[lI]H|BrH|HBr|TFA|H2O|CO2H|COOH|SO[34]|PO4|[Ss]alt|^\d?[A-Z][a-z]\d?\+$|^\d?(Cl|Br|X)-$"
+)
 _AMOUNT = re.compile(r"\*?[\dxn]{1,3}")
 _MAY_FORM_SALT = Chem.MolFromSmarts("[#7,!+0]")
 
@@ -59,7 +61,7 @@ def join_neighbours(
             compounds.append(Compound([ion], flags={Flag.UNCLEAR_SALT} if doubted else set()))
         _doubt(doubted)
     for note in notes:
-        if parse_ion(glyphs_of(note.label), abbreviations) or _SALT_LIKE.search(note.label.text):
+        if _ions_in(glyphs_of(note.label), abbreviations) or _SALT_LIKE.search(note.label.text):
             host, doubted = _owner(note.box, compounds, furniture)
             _doubt(doubted)
             if host:
@@ -73,13 +75,21 @@ def _doubt(compounds: Sequence[Compound]) -> None:
 
 
 def _add_written(compound: Compound, note: Note, abbreviations: Abbreviations) -> None:
-    ion = parse_ion(glyphs_of(note.label), abbreviations)
-    if ion and ion.multiple:
-        compound.ions.append(WrittenIon(ion.mol, ion.multiple, note.box, note.label.confidence))
-        if note.label.confidence < _LEGIBLE:
-            compound.flags.add(Flag.UNCLEAR_SALT)
-    elif ion or _SALT_LIKE.search(note.label.text):  # An open amount, as in xHCl, has no SMILES.
+    ions = _ions_in(glyphs_of(note.label), abbreviations)
+    fixed = [WrittenIon(ion.mol, ion.multiple, note.box, note.label.confidence) for ion in ions if ion.multiple]
+    compound.ions += fixed  # An open amount, as in xHCl, has no SMILES.
+    if len(fixed) < len(ions) or note.label.confidence < _LEGIBLE if ions else _SALT_LIKE.search(note.label.text):
         compound.flags.add(Flag.UNCLEAR_SALT)
+
+
+def _ions_in(glyphs: tuple[Glyph, ...], abbreviations: Abbreviations) -> list[Ion]:
+    """The ions that a phrase consists of, as 2HCl·H2O does of two; none if there is anything else in it."""
+    for end in range(len(glyphs), 1, -1):
+        if first := parse_ion(glyphs[:end], abbreviations):
+            rest = _ions_in(glyphs[end:], abbreviations) if glyphs[end:] else []
+            if rest or end == len(glyphs):
+                return [first, *rest]
+    return []
 
 
 def _owner(box: Rect, hosts: Sequence[Compound], furniture: Furniture) -> tuple[Compound | None, list[Compound]]:

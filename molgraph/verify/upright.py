@@ -23,6 +23,7 @@ _SIGNS = {
     Flag.AMBIGUOUS_LABEL,
     Flag.UNEXPLAINED_INK,
 }
+_HARMLESS = {Flag.CUT_OFF, Flag.FRAGMENT}
 _SURE = 0.9
 
 
@@ -44,11 +45,12 @@ def may_be_turned(reading: Reading) -> bool:
 
 
 def merit(reading: Reading, turns: int) -> float:
-    """How well a reading speaks for the turn that it was made at. A turn needs proof from a label."""
+    """How well a reading speaks for the turn that it was made at. A turn needs proof from its labels."""
     proof = min(upright_labels(reading), 3)
     sites = [site for part in reading.parts for site in part.drawing.sites]
-    is_level = not _faults(reading) and any(_ONLY_LEVEL.search(site.text) and _is_well_set(site) for site in sites)
-    if turns and not proof and not (is_level and turns % 2):
+    is_level = turns % 2 and any(_ONLY_LEVEL.search(site.text) and _is_well_set(site) for site in sites)
+    is_clean = reading.flags <= _HARMLESS | ({Flag.MARKUSH} if proof else set())
+    if turns and proof < 2 and not (is_clean and (proof or is_level)):
         return 0.0
     return (0.1 + reading.confidence) * 0.3 ** _faults(reading) * 3**proof * (0.6 if turns else 1)
 

@@ -121,7 +121,15 @@ def test_ink_that_is_no_part_of_the_structure_is_flagged(read):
 
 
 @pytest.mark.parametrize(
-    ("text", "salt"), [("HCl", ".Cl"), ("2HCl", ".Cl.Cl"), ("2 HCl", ".Cl.Cl"), ("TFA", ".OC(=O)C(F)(F)F")]
+    ("text", "salt"),
+    [
+        ("HCl", ".Cl"),
+        ("2HCl", ".Cl.Cl"),
+        ("2 HCl", ".Cl.Cl"),
+        ("2HCl · H2O", ".Cl.Cl.O"),
+        ("ClH ClH", ".Cl.Cl"),
+        ("TFA", ".OC(=O)C(F)(F)F"),
+    ],
 )
 def test_a_salt_keeps_its_multiple(read, text, salt):
     structure = read(beside("NCCc1ccncc1", text))
@@ -129,8 +137,9 @@ def test_a_salt_keeps_its_multiple(read, text, salt):
     assert structure.parent_inchi_key == Chem.MolToInchiKey(Chem.MolFromSmiles("NCCc1ccncc1"))
 
 
-def test_a_salt_of_open_amount_is_flagged(read):
-    assert read(beside("NCCc1ccncc1", "xHCl")).flags == (Flag.UNCLEAR_SALT,)
+@pytest.mark.parametrize("text", ["xHCl", "1.5 HCl", "1/2 H2SO4"])
+def test_a_salt_of_open_or_illegible_amount_is_flagged(read, text):
+    assert read(beside("NCCc1ccncc1", text)).flags == (Flag.UNCLEAR_SALT,)
 
 
 @pytest.mark.parametrize("caption", ["D2", "(IV)", "Example 12", "HB-1", "I"])

@@ -166,3 +166,19 @@ def test_text_and_blank_pages_give_nothing_accepted(read_page):
     for row in range(12):
         paper.write("wherein L is —CH2—CH2—, —O—CH2—O— or —NH—CO—, as in HB-1 and N-H", 200, 300 + 50 * row)
     assert all(structure.flags for structure in read_page(paper.pixels))
+
+
+def test_skewed_rules_close_to_a_drawing_are_no_stray_ink(read_page):
+    paper = Paper()
+    _, top, _, bottom = paper.put(AMINE, 500, 500)
+    for y in (top - 16, bottom + 15):
+        paper.line((200, y - 3), (1500, y + 4))
+    assert outcomes(read_page(paper.pixels)) == accepted(AMINE)
+
+
+def test_a_rule_along_a_bond_makes_no_accepted_double_bond(read_page):
+    paper = Paper()
+    top = paper.put("OC1CCC(Cl)CC1", 500, 500)[1]
+    paper.line((200, top - 8), (1500, top - 8))
+    [structure] = read_page(paper.pixels)
+    assert structure.flags or structure.smiles == canonical("OC1CCC(Cl)CC1")
