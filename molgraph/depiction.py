@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from rdkit import Chem, rdBase
 from rdkit.Chem.Draw import rdMolDraw2D
 
-DOUBTFUL = 0.9
+_DOUBTFUL = 0.9
 """An atom or bond with less confidence is highlighted."""
 
 _AMBER, _RED = (1.0, 0.82, 0.35), (1.0, 0.55, 0.5)
@@ -25,7 +25,7 @@ def png(molblock: str, width: int, height: int) -> bytes:
 
 
 def _colours(confidences: Sequence[float]) -> _Colours:
-    return {index: _AMBER if value >= 0.5 else _RED for index, value in enumerate(confidences) if value < DOUBTFUL}
+    return {index: _AMBER if value >= 0.5 else _RED for index, value in enumerate(confidences) if value < _DOUBTFUL}
 
 
 def _draw(drawer: rdMolDraw2D.MolDraw2D, molblock: str, atoms: _Colours, bonds: _Colours, legend: str = "") -> Any:

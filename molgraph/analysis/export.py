@@ -2,9 +2,9 @@
 
 import csv
 import io
-import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from decimal import Decimal
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -26,8 +26,10 @@ select structure_id as name, coalesce(patent_number, document_id) as document, c
 from corrections left join documents using (document_id)
 where verdict != 'reject' and crop_png is not null order by name
 """
-MOST_PICTURED_ROWS = 10_000
 
+_MOST_PICTURES = 10_000
+_LARGEST_NUMBER = 1e15
+"""A spreadsheet would drop digits of a larger one, such as a compound's id."""
 _CHUNK = 100_000
 _PICTURE = 280, 170
 _NO_ATOMS = "\n  molgraph\n\n  0  0  0  0  0  0  0  0  0  0999 V2000\nM  END\n"
@@ -109,10 +111,8 @@ def _smiles(lake: Lake, rows: pa.Table, path: Path) -> int:
 def _xlsx(lake: Lake, rows: pa.Table, path: Path) -> int:
     from xlsxwriter import Workbook
 
-    if rows.num_rows > MOST_PICTURED_ROWS:
-        raise SelectionError(
-            f"{rows.num_rows:,} rows are too many for pictures. Select {MOST_PICTURED_ROWS:,} at most."
-        )
+    if rows.num_rows > _MOST_PICTURES:
+        raise SelectionError(f"{rows.num_rows:,} rows are too many for pictures. Select {_MOST_PICTURES:,} at most.")
     with Workbook(path) as book:
         sheet, centred = book.add_worksheet("structures"), book.add_format({"valign": "vcenter"})
         for column, name in enumerate(["drawn", "read", *rows.column_names]):
@@ -121,7 +121,7 @@ def _xlsx(lake: Lake, rows: pa.Table, path: Path) -> int:
         for number, (row, drawing) in enumerate(_with_drawings(lake, rows, details), 1):
             _add_pictures(sheet, number, drawing.get("crop_png"), _molblock(row, drawing))
             for column, value in enumerate(row.values(), 2):
-                if isinstance(value, int | float) and abs(value) < 1e15 and math.isfinite(value):
+                if isinstance(value, int | float | Decimal) and abs(value) < _LARGEST_NUMBER:
                     sheet.write_number(number, column, value)
                 elif value is not None and not isinstance(value, bytes):
                     sheet.write_string(number, column, cell_text(value))
@@ -131,19 +131,21 @@ def _xlsx(lake: Lake, rows: pa.Table, path: Path) -> int:
 
 
 def _width(column: pa.ChunkedArray) -> int:
-    return min(max(110, *(8 * len(cell_text(value)) for value in column[:50].to_pylist()), 0), 300)
+    letters = max((len(cell_text(value)) for value in column[:50].to_pylist()), default=0)
+    return min(max(8 * letters, 110), 300)
 
 
 def _add_pictures(sheet: Any, row: int, crop: bytes | None, molblock: str | None) -> None:
     from PIL import Image, ImageOps
 
-    for column, png in enumerate([crop, molblock and depiction.png(molblock, *(2 * side for side in _PICTURE))]):
+    size = 2 * _PICTURE[0], 2 * _PICTURE[1]  # Shown at half that, so that it is sharp on any screen.
+    in_cell = {"x_scale": 0.48, "y_scale": 0.48, "x_offset": 4, "y_offset": 3, "object_position": 1}
+    for column, png in enumerate([crop, molblock and depiction.png(molblock, *size)]):
         if png:
-            size, file = (2 * _PICTURE[0], 2 * _PICTURE[1]), io.BytesIO()
+            file = io.BytesIO()
             ImageOps.pad(Image.open(io.BytesIO(png)).convert("RGB"), size, color="white").save(file, "PNG")
-            options = {"image_data": file, "x_scale": 0.48, "y_scale": 0.48, "x_offset": 4, "y_offset": 3}
             sheet.set_row_pixels(row, _PICTURE[1])
-            sheet.insert_image(row, column, "picture.png", options | {"object_position": 1})
+            sheet.insert_image(row, column, "picture.png", {"image_data": file, **in_cell})
 
 
 def _parquet(lake: Lake, rows: pa.Table, path: Path) -> int:

@@ -60,7 +60,8 @@ class Index:
             found.update(pc.indices_nonzero(same_skeleton).to_pylist())
         for column in _KEYS if key else ():
             found.update(self._molecules_where(pc.starts_with(self._rows[column], key[:14])).tolist())
-        return {number: Chem.MolFromSmiles(self._features["smiles"][number].as_py()) for number in found}
+        smiles = self._features["smiles"]
+        return {number: other for number in found if (other := Chem.MolFromSmiles(smiles[number].as_py()))}
 
     def similar(self, mol: Chem.Mol, threshold: float) -> Scores:
         """Tanimoto coefficients between parents."""

@@ -75,36 +75,34 @@ def _charts(tally: list[Row]) -> dict[str, Any]:
         if status in ("accepted", "review"):
             kinds[group["kind"]] += number
             bins[group["bin"]][status] += number
-    return {
-        "statuses": statuses,
-        "kinds": kinds,
-        "flags": flags,
-        "bins": bins,
-        "tallest": max(map(Counter.total, bins)),
-    }
+    tallest = max(map(Counter.total, bins))
+    return {"statuses": statuses, "kinds": kinds, "flags": flags, "bins": bins, "tallest": tallest}
 
 
 def _cards(lake: Lake, shown: pa.Table) -> list[Row]:
-    """A search's hits keep their query and score."""
     hits = shown.to_pylist()
     found = details(lake, [hit["structure_id"] for hit in hits])
     boxes = defaultdict(list)
     for box in lake.sql(_NEIGHBOURS, [list({row["document_id"] for row in found.values()})]).to_pylist():
         boxes[box["document_id"], box["page"]].append(box)
     return [
-        row
-        | _pictures(row)
-        | {"query": hit.get("query"), "score": hit.get("score"), "neighbours": boxes[row["document_id"], row["page"]]}
+        _card(row, hit, boxes[row["document_id"], row["page"]])
         for hit in hits
         if (row := found.pop(hit["structure_id"], None))
     ]
 
 
-def _pictures(row: Row) -> Row:
-    """As images, in which nothing can run. What an analyst has settled is not in doubt."""
+def _card(row: Row, hit: Row, neighbours: list[Row]) -> Row:
+    """Pictures go in as images, in which nothing can run. What an analyst has settled is not in doubt."""
     confidences = () if row["verdict"] else (row["atom_confidence"] or (), row["bond_confidence"] or ())
     svg = row["molblock"] and depiction.svg(row["molblock"], *confidences).encode()
-    return {
+    file = (row["source"] or row["document_id"]).rpartition("/")[2]
+    return row | {
+        "patent": row["patent_number"] or file,
+        "title": row["title"] or file,
+        "query": hit.get("query"),
+        "score": hit.get("score"),
+        "neighbours": neighbours,
         "drawn": row["crop_png"] and f"data:image/png;base64,{b64encode(row['crop_png']).decode()}",
         "read": svg and f"data:image/svg+xml;base64,{b64encode(svg).decode()}",
     }

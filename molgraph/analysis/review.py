@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from os import PathLike
@@ -21,8 +22,6 @@ from molgraph.lake.records import Row
 from molgraph.lake.views import LEAST_OVERLAP, overlap
 from molgraph.spreadsheets import Cells, decode, plainly_named, read_csv
 from molgraph.structure import Box, Kind, Status
-
-REJECTED = "rejected"
 
 _VERDICTS = {word: verdict for verdict in Verdict for word in (verdict, f"{verdict}ed")}
 _ASKED = pa.schema({"number": pa.int64(), "structure_id": pa.string(), **dict.fromkeys(BOX, pa.float64())})
@@ -98,15 +97,16 @@ def correct(lake: Lake, given: Sequence[Correction]) -> Counter[str]:
 
 
 def _correction(origin: str, cells: Cells) -> Correction:
-    box = None
-    if not cells.keys().isdisjoint(BOX):
-        try:
-            box = Box(*(float(cells[edge].replace(",", ".")) for edge in BOX))
-        except (KeyError, ValueError):
-            box = Box(0, 0, 0, 0)
-        if not (0 <= box.x0 < box.x1 <= 1 and 0 <= box.y0 < box.y1 <= 1):
-            raise ReviewError(f"{origin}{', '.join(BOX)} must be the edges of a box, from 0 to 1.")
+    box = None if cells.keys().isdisjoint(BOX) else _box(origin, cells)
     return Correction(cells["structure_id"], cells["verdict"], cells.get("smiles"), cells.get("note"), box, origin)
+
+
+def _box(origin: str, cells: Cells) -> Box:
+    with suppress(KeyError, ValueError):
+        box = Box(*(float(cells[edge].replace(",", ".")) for edge in BOX))
+        if 0 <= box.x0 < box.x1 <= 1 and 0 <= box.y0 < box.y1 <= 1:
+            return box
+    raise ReviewError(f"{origin}{', '.join(BOX)} must be the edges of a box, from 0 to 1.")
 
 
 def _find(lake: Lake, given: Sequence[Correction]) -> dict[int, Row]:
@@ -134,7 +134,7 @@ def _judged(correction: Correction, drawing: Row) -> Row:
         raise ReviewError(f"{correction.verdict!r} is no verdict. Write one of: {', '.join(Verdict)}.")
     if verdict in (Verdict.REJECT, Verdict.UNDO):
         blank = dict.fromkeys(("confidence", *CHEMISTRY))
-        return blank | {"verdict": verdict, "kind": drawing.get("kind"), "status": REJECTED, "flags": []}
+        return blank | {"verdict": verdict, "kind": drawing.get("kind"), "status": "rejected", "flags": []}
     if not correction.smiles and (verdict == Verdict.CORRECT or not drawing["smiles"]):
         raise ReviewError(f"To {verdict} {correction.structure_id}, give the SMILES of what is drawn.")
     mol = parse_smiles(correction.smiles or drawing["smiles"])

@@ -91,7 +91,7 @@ def _current_index(lake: Lake) -> Index:
     """Files never change, so the same names mean the same rows. A job may replace some while they are read."""
     while True:
         with lake.store.explained():
-            files = [lake.store.sizes(folder) for folder in ("structures", corrections.FOLDER)]
+            files = [lake.store.sizes(folder) for folder in ("structures", "documents", corrections.FOLDER)]
         if lake in _loaded and _loaded[lake][0] == files:
             return _loaded[lake][1]
         try:
@@ -106,9 +106,9 @@ def _match(index: Index, query: Query, criteria: Criteria) -> tuple[Scores, Scor
     """The scores as hits, as Markush cores, and as other forms of the query."""
     if query.key and (mol := index.molecule(query.key)):
         query = Query.of(query.name, mol)
-    cores = index.cores_within(query.mol) if query.mol else {}
     if query.fault and not criteria.substructure:
         raise SearchError(query.fault)
+    cores = index.cores_within(query.mol) if query.mol else {}
     if query.pattern and (criteria.substructure or (query.is_smarts and not criteria.exact and not criteria.similar)):
         scores = index.containing(query.pattern, stereo=not criteria.any_stereo)
         return scores, cores | scores, {}
@@ -148,8 +148,9 @@ def _notes(lake: Lake, result: SearchResult, misses: int) -> Iterator[str]:
     yield from (query.remark for query in queries if query.remark)
     if misses:
         [(structures, unresolved, documents, failed, pages)] = (row.values() for row in lake.sql(_COVERAGE).to_pylist())
-        which = f" for {misses:,} of the {len(queries):,} queries" if queries[1:] else ""
-        which += " for this SMARTS pattern" if queries[0].is_smarts and not which else ""
+        which = " for this SMARTS" if queries[0].is_smarts else ""
+        if len(queries) > 1:
+            which = f" for {misses:,} of the {len(queries):,} queries"
         yield f"No hit{which} among {counted(structures, 'structure')} drawn in {counted(documents, 'document')}."
         yield (
             f"Not in the lake, and so not searched: {counted(failed, 'failed document')}, "

@@ -5,7 +5,7 @@ const [filters, shown, pending, save, clear] =
 
 function applyFilters() {
   const wanted = [...new FormData(filters)].filter(([, value]) => value);
-  const has = (card, [name, value]) => card.dataset[name] === value || card.dataset[name].split(" ").includes(value);
+  const has = (card, [name, value]) => (name === "flag" ? card.dataset.flag.split(" ") : [card.dataset[name]]).includes(value);
   for (const card of cards) card.hidden = !wanted.every((filter) => has(card, filter));
   shown.value = `${cards.filter((card) => !card.hidden).length} of ${cards.length}`;
 }
