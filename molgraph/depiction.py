@@ -38,6 +38,7 @@ def _draw(drawer: rdMolDraw2D.MolDraw2D, molblock: str, atoms: _Colours, bonds: 
     Chem.ReapplyMolBlockWedging(mol)
     mol = rdMolDraw2D.PrepareMolForDrawing(mol, addChiralHs=False, wedgeBonds=False)
     options = drawer.drawOptions()
+    options.useAvalonAtomPalette()
     options.prepareMolsBeforeDrawing, options.bondLineWidth, options.highlightRadius = False, 2, 0.4
     options.fixedBondLength, options.legendFontSize = drawer.Width() / 9, 13
     drawer.DrawMolecule(mol, list(atoms), list(bonds), atoms, bonds, legend=legend)

@@ -10,10 +10,12 @@ from molgraph.lake import Lake
 from molgraph.lake.records import Row
 from molgraph.sources.publication import parse_number
 
+IN_READING_ORDER = "order by patent_number, document_id, page, length(structure_id), structure_id"
+
 _LISTING = """
 select structure_id, patent_number, page, label, status, flags, confidence, smiles, kind, inchi_key, formula,
        mol_weight, x0, y0, x1, y1
-from structures where {} order by patent_number, document_id, page, y0, x0
+from structures
 """
 _WANTED = "structure_id in (select unnest($1::varchar[]))"
 _DETAILS = f"""
@@ -43,7 +45,7 @@ def molblocks(lake: Lake, structure_ids: Sequence[str]) -> dict[str, Row]:
 
 
 def of_lake(lake: Lake) -> pa.Table:
-    return lake.sql(_LISTING.format("true"))
+    return lake.sql(f"{_LISTING} {IN_READING_ORDER}")
 
 
 def of_patent(lake: Lake, patent: str) -> pa.Table:
@@ -52,7 +54,7 @@ def of_patent(lake: Lake, patent: str) -> pa.Table:
     condition = "$1 in (patent_number, document_id) or starts_with(patent_number, $1 || '-')"
     if not lake.sql(f"select 1 from documents where {condition} limit 1", [number]):
         raise SelectionError(f"The lake has no patent {number}.")
-    return lake.sql(_LISTING.format(condition), [number])
+    return lake.sql(f"{_LISTING} where {condition} {IN_READING_ORDER}", [number])
 
 
 def accepted(rows: pa.Table) -> pa.Table:

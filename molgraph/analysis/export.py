@@ -121,7 +121,7 @@ def _xlsx(lake: Lake, rows: pa.Table, path: Path) -> int:
         for number, (row, drawing) in enumerate(_with_drawings(lake, rows, details), 1):
             _add_pictures(sheet, number, drawing.get("crop_png"), _molblock(row, drawing))
             for column, value in enumerate(row.values(), 2):
-                if isinstance(value, int | float | Decimal) and abs(value) < _LARGEST_NUMBER:
+                if isinstance(value, int | float | Decimal) and abs(float(value)) < _LARGEST_NUMBER:
                     sheet.write_number(number, column, value)
                 elif value is not None and not isinstance(value, bytes):
                     sheet.write_string(number, column, cell_text(value))

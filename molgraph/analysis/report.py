@@ -9,7 +9,7 @@ import pyarrow as pa
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from molgraph import depiction
-from molgraph.analysis.drawings import SelectionError, details
+from molgraph.analysis.drawings import IN_READING_ORDER, SelectionError, details
 from molgraph.flags import Flag
 from molgraph.lake import Lake
 from molgraph.lake.corrections import BOX
@@ -23,10 +23,7 @@ select status, kind, flags, least(floor(confidence * {_BINS}), {_BINS - 1})::int
 from chosen group by all
 """
 # Whole pages, so that the crops come from few files.
-_SAMPLE = """
-select structure_id from (from chosen order by hash(document_id, page) limit ?)
-order by patent_number, document_id, page, y0, x0
-"""
+_SAMPLE = f"select structure_id from (from chosen order by hash(document_id, page) limit ?) {IN_READING_ORDER}"
 _NEIGHBOURS = f"""
 select document_id, page, {", ".join(BOX)} from structures where document_id in (select unnest(?::varchar[]))
 """
