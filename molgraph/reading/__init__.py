@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
 from os import PathLike
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -32,6 +33,9 @@ def read_many(
     images: Iterable[Picture], *, model: File | None = None, abbreviations: File | None = None
 ) -> Iterator[Structure]:
     """Like `read` for each picture in turn, but in batches."""
-    reader, pictures = Reader(_networks(model), Abbreviations.load(abbreviations)), map(load_image, images)
+    reader, pictures = (
+        Reader(_networks(model and Path(model).resolve()), Abbreviations.load(abbreviations)),
+        map(load_image, images),
+    )
     while batch := list(islice(pictures, _BATCH)):
         yield from reader.read_images(batch)

@@ -70,7 +70,9 @@ class _Decoder:
         for (one, other), edges in contenders.items():
             best, chance = strongest[one, other], presence[one, other]
             if chance > 0.5:
-                bonds.append(_bond(ends[best.first], ends[best.second], sum(edge.classes for edge in edges), chance))
+                bonds.append(
+                    _bond(ends[best.first], ends[best.second], np.sum([edge.classes for edge in edges], 0), chance)
+                )
                 continue
             for index in (one, other):
                 sites[index].confidence *= (1 - chance) ** 0.5

@@ -71,7 +71,7 @@ class Drawing:
 
     @property
     def confidence(self) -> float:
-        return prod(part.confidence for part in (*self.sites, *self.bonds))
+        return prod(site.confidence for site in self.sites) * prod(bond.confidence for bond in self.bonds)
 
     @cached_property
     def points(self) -> NDArray[np.complex128]:

@@ -67,7 +67,7 @@ class Slate:
             confidence = float(graph.nodes[found].max(1).prod()) * is_whole
             return Note(box, Site(Mark.NONE, box.centre, characters, confidence))
 
-        def within(place: Rect) -> list[int]:
+        def within(place: Rect) -> list[int | None]:
             return glyphs[place.distances(points[glyphs]) == 0].tolist()
 
         return (

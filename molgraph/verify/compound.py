@@ -37,8 +37,12 @@ class Compound:
     flags: set[Flag] = field(default_factory=set)
 
     @property
+    def pieces(self) -> list[Part | WrittenIon]:
+        return [*self.parts, *self.ions]
+
+    @property
     def box(self) -> Rect:
-        return Rect.union(piece.box for piece in (*self.parts, *self.ions))
+        return Rect.union(piece.box for piece in self.pieces)
 
     @property
     def unit(self) -> float:
@@ -62,7 +66,7 @@ class Compound:
             flags.add(Flag.UNCLEAR_STEREO)
         return Structure(
             smiles=written.smiles,
-            confidence=prod(piece.confidence for piece in (*self.parts, *self.ions)),
+            confidence=prod(piece.confidence for piece in self.pieces),
             flags=tuple(sorted(flags)),
             kind=kind,
             molblock=written.molblock,

@@ -107,7 +107,7 @@ def _has_half_glyph(drawing: Drawing, rect: Rect) -> bool:
 def _has_stump(drawing: Drawing, page: Ink, bounds: Bounds) -> bool:
     """Whether ink meets the edge near the drawing, other than a bond or glyph that the image was trimmed to."""
     border = _ink_on_border(page[bounds.rect.slices])[:, None] + bounds.rect.corner
-    starts, ends = (np.array([bond[end].at for bond in drawing.bonds]) for end in (0, 1))
+    starts, ends = np.array([(bond.begin.at, bond.end.at) for bond in drawing.bonds]).T
     along = ((border - starts) / (ends - starts)).real.clip(0, 1)
     to_bonds = abs(border - starts - along * (ends - starts)) / drawing.unit
     widths = [_STROKE if bond.kind == Edge.SINGLE else _BROAD_STROKE for bond in drawing.bonds]

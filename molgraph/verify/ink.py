@@ -47,7 +47,8 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
     inked = np.greater(page[window.slices], INKED).view(np.uint8)
     own = inked & footprint([drawing], window)
     left = inked - own
-    strays, marginalia = [], []
+    strays: list[Rect] = []
+    marginalia: list[Rect] = []
     for rule in _rules(inked, left, Rect.spanning(drawing.points - window.corner), drawing.unit):
         own[rule] = left[rule] = 0
         strays += [

@@ -53,7 +53,7 @@ def join_neighbours(
     for ion in drawn_ions:
         host, doubted = _owner(ion.box, hosts, furniture)
         if host and _is_evenly_spaced(ion, host, hosts, furniture):
-            host, doubted = None, [host]
+            doubted, host = [host], None
         if host:
             host.parts.append(ion)
             doubted += [host] * _has_amount(ion, notes)
