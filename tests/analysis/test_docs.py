@@ -1,0 +1,67 @@
+"""Runs every example on the analyst's pages of the manual."""
+
+import ast
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+from molgraph import Flag
+from molgraph.cli import main
+from tests.analysis.lakes import ASPIRIN, CAFFEINE, PARACETAMOL, drawn, id_of, write_lake
+from tests.drawing import draw
+
+DOCS = Path(__file__).parents[2] / "docs"
+PATENTS = {"US-99000001-B2": [[PARACETAMOL, drawn(ASPIRIN, Flag.CUT_OFF)], None], "EP-9999002-A1": [[CAFFEINE]]}
+BUCKET = "s3://results/lake"
+
+
+def examples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+
+
+def run(code, names):
+    """A statement at a time, so that whatever is `found` can be seen to hold rows."""
+    for statement in ast.parse(code).body:
+        exec(ast.unparse(statement), names)
+        assert len(names.get("found", "nothing yet"))
+
+
+@pytest.fixture
+def lake(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return write_lake("lake", PATENTS)
+
+
+@pytest.mark.parametrize("page", ["search.md", "review.md"])
+def test_commands(lake, page):
+    Image.fromarray(draw(PARACETAMOL)).save("drawing.png")
+    Path("queries.csv").write_text(f"smiles\n{CAFFEINE}\n")
+    Path("corrections.csv").write_text(f"structure_id,verdict\n{id_of(lake, CAFFEINE)},accept\n")
+    commands = "".join(examples(page, "sh")).splitlines()
+    assert commands
+    for command in commands:
+        result = CliRunner().invoke(main, shlex.split(command)[1:], catch_exceptions=False)
+        assert (result.exit_code, bool(result.stdout)) == (0, True), command
+
+
+def test_sql(lake):
+    assert [len(lake.sql(query)) for query in examples("cookbook.md", "sql")] == [2, 1, 1, 1]
+
+
+def test_python(lake):
+    names = {}
+    for code in examples("search.md", "python") + examples("cookbook.md", "python"):
+        run("" if BUCKET in code else code, names)
+    assert len(names["result"].hits) == 1
+    assert len(list(Path().glob("*.png"))) == 2
+
+
+def test_python_on_s3(s3, monkeypatch):
+    monkeypatch.setenv("AWS_ALLOW_HTTP", "true")
+    [code], names = [code for code in examples("cookbook.md", "python") if BUCKET in code], {}
+    run(code.replace(BUCKET, write_lake(s3.new_folder(), PATENTS).store.url), names)
+    assert len(names["found"]) == 2
