@@ -13,7 +13,8 @@ from molgraph.pixels import Ink
 _WORKING_UNIT = 18
 _LINE = 2.2
 _SPACE = 0.6
-_SPECK = 0.25
+_FLAT = 0.15
+_SPECK = 0.27
 _PROSE = 9.0
 _LEADING = 0.5
 _TALLEST_TEXT = 1.5
@@ -54,7 +55,7 @@ def find_furniture(ink: Ink, unit: float) -> Furniture:
     left[(rules[0] | rules[1]) > 0] = 0
     runs = outlines(cv2.dilate(left, box_kernel(3, _SPACE * unit)))
     runs = [Rect.around(left[run.slices].view(bool)).moved(run.corner) for run in runs]
-    runs = [run for run in runs if run.height > _SPECK * unit]
+    runs = [run for run in runs if run.height > _FLAT * unit and max(run.width, run.height) > _SPECK * unit]
 
     prose = [run.grown(_LEADING * unit) for run in runs if run.width > _PROSE * unit]
     phrases = [run for run in runs if run.height < _TALLEST_TEXT * unit and not any((run & p).area for p in prose)]

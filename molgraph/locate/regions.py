@@ -50,8 +50,17 @@ def find_regions(pages: Sequence[Ink], locate: Locate) -> list[list[Region]]:
 
 
 def _look(pages: Sequence[Ink], factors: Sequence[float], locate: Locate) -> list[list[Region]]:
-    found = locate(list(map(_shrunk, pages, factors))) if pages else []
-    return list(map(_regions, pages, found, factors))
+    """The locator is spared the margins, which are a third of a page."""
+    shrunk = list(map(_shrunk, pages, factors))
+    inked = [Rect.around(small > 0).scaled(1 / STRIDE) for small in shrunk]
+    seen = [index for index, cells in enumerate(inked) if cells.area]
+    found = locate([shrunk[index][inked[index].scaled(STRIDE).slices] for index in seen]) if seen else []
+    regions: list[list[Region]] = [[] for _ in pages]
+    for index, maps in zip(seen, found, strict=True):
+        margins = (inked[index].y0, 0), (inked[index].x0, 0)
+        whole = LocatorMaps(np.pad(maps.inside, margins), np.pad(maps.log_unit, margins))
+        regions[index] = _regions(pages[index], whole, factors[index])
+    return regions
 
 
 def _shrunk(ink: Ink, factor: float) -> Ink:

@@ -25,6 +25,8 @@ class Case:
     sheet: Sheet
     region: Region
     readings: list[Reading] = field(default_factory=list)
+    flags: set[Flag] = field(default_factory=set)
+    """Whichever reading wins."""
 
     def turned(self, turns: int) -> "Case":
         """A new case of this one's region alone, turned."""

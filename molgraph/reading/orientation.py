@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from molgraph.flags import Flag
 from molgraph.reading.cases import Case, Examiner
 from molgraph.reading.sheet import Sheet
-from molgraph.verify.upright import may_be_turned, merit, upright_labels
+from molgraph.verify.upright import contradicts, may_be_turned, merit, upright_labels
 
 _TURNS = (3, 1, 2)
 """Quarter turns anticlockwise, the likeliest first: a landscape table is printed with its top on the left."""
@@ -14,7 +15,7 @@ _CONVINCING = 1.5
 
 
 def find_turns(cases: Sequence[Case], examiner: Examiner) -> dict[Sheet, int]:
-    """The quarter turns that set each sheet upright, for those that need any."""
+    """The quarter turns that set each sheet upright, for those that need any. Flags the cases that leave it open."""
     on_sheet = defaultdict(list)
     for case in cases:
         on_sheet[case.sheet].append(case)
@@ -26,6 +27,9 @@ def find_turns(cases: Sequence[Case], examiner: Examiner) -> dict[Sheet, int]:
         examiner.read([trial for own in trials.values() for trial in own])
         for sheet, own in trials.items():
             merits[sheet][turns] = _merit(own, turns)
+            for case, trial in zip(witnesses[sheet], own, strict=True):
+                if contradicts(trial.readings[0], case.readings[0]):
+                    case.flags.add(Flag.DISAGREEMENT)
     best = {sheet: max(by_turns, key=by_turns.__getitem__) for sheet, by_turns in merits.items()}
     return {sheet: turns for sheet, turns in best.items() if turns}
 
@@ -33,7 +37,7 @@ def find_turns(cases: Sequence[Case], examiner: Examiner) -> dict[Sheet, int]:
 def _witnesses(cases: Sequence[Case]) -> list[Case]:
     """The drawings to try at other turns: none if most that say anything say that the sheet is upright."""
     suspects = [case for case in cases if may_be_turned(case.readings[0])]
-    if len(suspects) <= 2 * sum(upright_labels(case.readings[0]) > 0 for case in cases):
+    if len(suspects) <= 2 * sum(bool(upright_labels(case.readings[0])) for case in cases):
         return []
     return sorted(suspects, key=lambda case: -case.region.rect.area)[:_WITNESSES]
 

@@ -56,7 +56,7 @@ class Reader:
         for zoom in _FURTHER_ZOOMS:
             unsure = [case for case in unsure if not is_settled(case.readings)]
             self.examiner.read(unsure, zoom)
-        return [elect(case.readings) for case in cases]
+        return [[part.flagged(*case.flags) for part in elect(case.readings)] for case in cases]
 
     def _compounds(self, parts: dict[Sheet, list[Part]], single: bool) -> dict[Sheet, list[Compound]]:
         """Reads the text around the parts, and puts them together in its light."""

@@ -50,8 +50,12 @@ class Context:
             for compound in compounds:
                 if tables.is_substituent(compound, compounds, formulas, self.furniture):
                     compound.flags.add(Flag.FRAGMENT)
-                if plausible.needs_no_chemist(compound.parts[0].drawing):
-                    compound.flags.add(Flag.IMPLAUSIBLE)
+        is_alone = self.single and not self.furniture.texts
+        for compound in compounds:
+            drawing = compound.parts[0].drawing
+            # A logo is a bare shape with text by it, and a page's running text has formulas all on one line.
+            if (plausible.is_bare(drawing) and not is_alone) or (plausible.is_one_line(drawing) and not self.single):
+                compound.flags.add(Flag.IMPLAUSIBLE)
         captions.check(compounds, formulas + words, self.furniture, self.single)
         return compounds
 

@@ -28,6 +28,7 @@ _LONG_LINE = 2.2
 _REACH = 2.0
 _HALF_WIDTHS = {Edge.SINGLE: 0.14, Edge.DOUBLE: 0.36, Edge.TRIPLE: 0.36, Edge.AROMATIC: 0.55}
 _WEDGE_HALF_WIDTH = 0.28
+_GLYPH_CORE = 0.55
 _MARK_RADII = {Mark.ATTACHMENT: 1.0, Mark.BRACKET: 1.3, Mark.FLOATING: 0.2, Mark.VERTEX: 0.2}
 
 
@@ -45,7 +46,7 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
     """`explained` are the other drawings whose ink is accounted for."""
     window = Rect.spanning(drawing.points).grown(_REACH * drawing.unit) & Rect.of(page)
     inked = np.greater(page[window.slices], INKED).view(np.uint8)
-    own = inked & footprint([drawing], window)
+    own = _own_ink(inked, drawing, window)
     left = inked - own
     strays: list[Rect] = []
     marginalia: list[Rect] = []
@@ -79,7 +80,7 @@ def touch(one: Drawing, other: Drawing, page: Ink) -> bool:
     return bool((page[window.slices][shared > 0] > INKED).any())
 
 
-def footprint(drawings: Sequence[Drawing], window: Rect) -> Ink:
+def footprint(drawings: Sequence[Drawing], window: Rect, glyph_size: float = 1) -> Ink:
     """A mask of the pixels of a window where drawings may have ink."""
     mask = np.zeros((window.height, window.width), np.uint8)
 
@@ -95,9 +96,20 @@ def footprint(drawings: Sequence[Drawing], window: Rect) -> Ink:
             if site.mark:
                 cv2.circle(mask, pixel(site.at), round(size * _MARK_RADII[site.mark]), 255, cv2.FILLED)
             for character in site.characters:
-                half = drawing.unit * (0.36 + 0.4j if character.script == Script.BASE else 0.3 + 0.32j)
+                half = glyph_size * drawing.unit * (0.36 + 0.4j if character.script == Script.BASE else 0.3 + 0.32j)
                 cv2.rectangle(mask, pixel(character.at - half), pixel(character.at + half), 255, cv2.FILLED)
     return mask
+
+
+def _own_ink(inked: Ink, drawing: Drawing, window: Rect) -> Ink:
+    """The ink under a drawing's footprint, less any blot that only grazes a glyph, as an unread superscript does."""
+    count, numbers = cv2.connectedComponents(inked)
+    is_own = np.zeros(count, np.uint8)
+    is_own[numbers[footprint([drawing], window, _GLYPH_CORE) > 0]] = 1
+    own = inked & footprint([drawing], window)
+    under = own.view(bool)
+    own[under] = is_own[numbers[under]]
+    return own
 
 
 def _rules(inked: Ink, left: Ink, atoms: Rect, unit: float) -> Iterator[NDArray[np.bool_]]:

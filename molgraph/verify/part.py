@@ -74,7 +74,7 @@ def examine(
 
 
 def _is_implausible(drawing: Drawing, mol: Chem.Mol | None) -> bool:
-    if plausible.is_bare(drawing) and not plausible.is_simple_skeleton(drawing):
+    if plausible.is_scrap(drawing) or (plausible.is_bare(drawing) and not plausible.is_simple_skeleton(drawing)):
         return True
     return mol is not None and plausible.is_nonsense(mol)
 

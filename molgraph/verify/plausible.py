@@ -58,8 +58,3 @@ def is_scrap(drawing: Drawing) -> bool:
         return len(drawing.bonds) == 1
     is_hyphenated = all(bond.kind == Edge.SINGLE and bond.length < 1.15 * drawing.unit for bond in drawing.bonds)
     return is_hyphenated and is_one_line(drawing) and not drawing.bare_ends
-
-
-def needs_no_chemist(drawing: Drawing) -> bool:
-    """Whether a page that is not about chemistry could well hold such a shape."""
-    return is_bare(drawing) or is_one_line(drawing)

@@ -25,34 +25,40 @@ _SIGNS = {
 }
 _HARMLESS = {Flag.CUT_OFF, Flag.FRAGMENT}
 _SURE = 0.9
+_ABOVE_SUSPICION = 0.96
 
 
-def upright_labels(reading: Reading) -> int:
-    """How many labels prove that the drawing is upright."""
-    return sum(
-        bool(_ONLY_UPRIGHT.search(site.text)) and _is_well_set(site)
-        for part in reading.parts
-        for site in part.drawing.sites
-    )
+def upright_labels(reading: Reading) -> set[str]:
+    """The labels that prove the drawing upright."""
+    sites = (site for part in reading.parts for site in part.drawing.sites)
+    return {site.text for site in sites if _ONLY_UPRIGHT.search(site.text) and _is_well_set(site)}
 
 
 def may_be_turned(reading: Reading) -> bool:
     if upright_labels(reading):
         return False
     return (
-        reading.confidence < _SURE or _faults(reading) > 0 or any(_has_suspect_label(p.drawing) for p in reading.parts)
+        reading.confidence < _ABOVE_SUSPICION
+        or _faults(reading) > 0
+        or any(_has_suspect_label(p.drawing) for p in reading.parts)
     )
 
 
 def merit(reading: Reading, turns: int) -> float:
     """How well a reading speaks for the turn that it was made at. A turn needs proof from its labels."""
-    proof = min(upright_labels(reading), 3)
+    proof = min(len(upright_labels(reading) - ({"F"} if turns % 2 else set())), 3)  # An H on its side looks like an F.
     sites = [site for part in reading.parts for site in part.drawing.sites]
     is_level = turns % 2 and any(_ONLY_LEVEL.search(site.text) and _is_well_set(site) for site in sites)
     is_clean = reading.flags <= _HARMLESS | ({Flag.MARKUSH} if proof else set())
     if turns and proof < 2 and not (is_clean and (proof or is_level)):
         return 0.0
     return (0.1 + reading.confidence) * 0.3 ** _faults(reading) * 3**proof * (0.6 if turns else 1)
+
+
+def contradicts(turned: Reading, reading: Reading) -> bool:
+    """Whether a turn gives another molecule, and more surely, although no label can tell which way is up."""
+    is_surer = turned.confidence > max(_SURE, reading.confidence + 0.03)
+    return is_surer and not turned.flags and turned.connectivity != reading.connectivity
 
 
 def _faults(reading: Reading) -> int:

@@ -160,6 +160,20 @@ def test_a_printed_descriptor_must_agree_with_the_wedge(read, printed, flags):
     assert read(paper.pixels).flags == flags
 
 
+def test_an_unread_superscript_is_not_dropped(read):
+    smiles = "[2H]C([2H])([2H])Oc1ccccc1"
+    structure = read(draw(smiles))
+    assert structure.flags or structure.smiles == canonical(smiles)
+
+
+def test_a_word_or_a_ring_with_a_name_is_not_accepted(read):
+    paper = Paper(600, 300)
+    paper.write("N-O", 300, 130)
+    assert read(paper.pixels).flags
+    paper.pen.regular_polygon((150, 150, 70), 6, outline=0, width=4)
+    assert read(paper.pixels).flags
+
+
 def test_a_lone_letter_against_the_drawing_is_not_dropped(read):
     assert read(beside("NCCc1ccccc1", "F", gap=12)).flags
 
