@@ -65,7 +65,7 @@ def examine(
             Flag.UNEXPLAINED_INK: bool(found.strays) or any(touch(drawing, other, page) for other in strangers),
             Flag.CUT_OFF: is_cut_off(drawing, found.box, page, bounds),
             Flag.IMPLAUSIBLE: _is_implausible(drawing, mol),
-            Flag.FRAGMENT: plausible.is_one_line(drawing) and bool(drawing.bare_ends),
+            Flag.FRAGMENT: plausible.has_open_bond(drawing),
         }
         flags |= {flag for flag, holds in doubts.items() if holds}
         parts.append(Part(drawing, found.box, mol, flags, drawing.confidence, found.strays, found.marginalia, ions))

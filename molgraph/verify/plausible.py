@@ -1,5 +1,6 @@
 """Notices readings that are valid but unlikely: strained nonsense, patterns, plots and lines of text."""
 
+import re
 from itertools import combinations
 
 import numpy as np
@@ -19,6 +20,7 @@ _NONSENSE = [
     )
 ]
 _RING_FUSION_ALKENE = Chem.MolFromSmarts("[C;x3]=@*")
+_WRITTEN_CARBON = re.compile(r"C|C[HF]2?|[HF]2?C")
 _EVEN = 1.25
 
 
@@ -50,6 +52,13 @@ def is_simple_skeleton(drawing: Drawing) -> bool:
 def is_one_line(drawing: Drawing) -> bool:
     """All on one line, as a formula or a hyphenated name in running text is."""
     return bool(np.ptp([end.at.imag for bond in drawing.bonds for end in (bond.begin, bond.end)]) < 0.4 * drawing.unit)
+
+
+def has_open_bond(drawing: Drawing) -> bool:
+    """Whether a bare end is no methyl group, as it is not in a formula whose carbons are written out."""
+    links = [drawing.neighbours[site][0] for site in drawing.bare_ends]
+    level = [far.site for _, near, far in links if abs((far.at - near.at).imag) < 0.2 * drawing.unit]
+    return any(_WRITTEN_CARBON.fullmatch(site.text) or (site.text and is_one_line(drawing)) for site in level)
 
 
 def is_scrap(drawing: Drawing) -> bool:
