@@ -93,34 +93,20 @@ class Writer:
         The first copy of some bytes is the one that is read, so sources must be admitted in the order of their listing.
         """
         document = replace(document, run_id=self._run.run_id)
-        source, sha256 = document.source, document.sha256
-        old = self._catalog.entries.get(source)
-        if old and old.sha256 and not sha256 and old.describes(document.size, document.stamp, {}):
-            self.outcomes[str(document.status)] += (
-                1  # It has not changed, so the rows from when it did open still hold.
-            )
-            return []
-        if old and old.metadata and not document.metadata:  # Named without its manifest this time.
-            document = replace(document, metadata=self._ledger.get(source).document.metadata)
-        if old and old.sha256 != sha256:
-            self._retire(source)
-        if sha256 is None:
-            self._ledger.put(Record(document))
-            self.outcomes[str(document.status)] += 1
-        elif sha256 in self._in_progress:
-            self._in_progress[sha256].append(document)
-            self.outcomes["duplicate"] += 1
-        elif self._needs_reading(sha256):
-            self._in_progress[sha256] = [
-                replace(document, model=self._run.model, abbreviations=self._run.abbreviations)
-            ]
+        if old := self._catalog.entries.get(document.source):
+            if old.sha256 and not document.sha256 and old.describes(document.size, document.stamp, {}):
+                # It has not changed, so the rows from when it did open still hold.
+                self.outcomes[document.status.value] += 1
+                return []
+            if old.metadata and not document.metadata:  # Named without its manifest this time.
+                document = replace(document, metadata=self._ledger.get(document.source).document.metadata)
+            if old.sha256 != document.sha256:
+                self._retire(document.source)
+        if (sha256 := document.sha256) and sha256 not in self._in_progress and self._needs_reading(sha256):
+            document = replace(document, model=self._run.model, abbreviations=self._run.abbreviations)
+            self._in_progress[sha256] = [document]
             return self._advance(sha256)
-        elif self._catalog.originals[sha256] == source:
-            self._hand_over(source, document)
-            self.outcomes["unchanged"] += 1
-        else:
-            self._ledger.put(Record(document.as_duplicate()))
-            self.outcomes["duplicate"] += 1
+        self.outcomes[self._file_unread(document)] += 1
         return []
 
     def add(self, sha256: str, contents: Contents) -> None:
@@ -174,6 +160,20 @@ class Writer:
             return True
         return self._run.retry_failed and entry.has_failed and not entry.is_new
 
+    def _file_unread(self, document: DocumentRow) -> str:
+        """Enters a source that has nothing new to read, and returns its outcome."""
+        if document.sha256 is None:
+            self._ledger.put(Record(document))
+            return document.status.value
+        if document.sha256 in self._in_progress:
+            self._in_progress[document.sha256].append(document)
+        elif self._catalog.originals[document.sha256] == document.source:
+            self._hand_over(document.source, document)
+            return "unchanged"
+        else:
+            self._ledger.put(Record(document.as_duplicate()))
+        return "duplicate"
+
     def _advance(self, sha256: str) -> list[int]:
         """Returns the pages that are still missing, and concludes the document if there are none."""
         document, *duplicates = self._in_progress[sha256]
@@ -186,7 +186,7 @@ class Writer:
             self._ledger.put(Record(duplicate.as_duplicate()))
         record = Record.concluded(document, self._checkpoints.take(sha256))
         self._ledger.put(record)
-        self.outcomes[str(record.document.status)] += 1
+        self.outcomes[record.document.status.value] += 1
         del self._in_progress[sha256]
         return []
 

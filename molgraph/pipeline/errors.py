@@ -16,6 +16,11 @@ class ModelLost(Lost):
 
 
 def describe(error: BaseException) -> str:
-    """One line that Parquet can hold."""
+    """One line, for a message or an `error` column."""
     text = str(error) if isinstance(error, MolgraphError | OSError | Lost) else f"{type(error).__name__}: {error}"
-    return text.encode(errors="backslashreplace").decode().partition("\n")[0]
+    return storable(text).partition("\n")[0]
+
+
+def storable(text: str) -> str:
+    """Bytes that were no UTF-8 linger in a string as surrogates, which Parquet cannot hold."""
+    return text.encode(errors="backslashreplace").decode()

@@ -55,10 +55,8 @@ def extract(
     settings = Settings(folder, model_id(folder), Abbreviations.load(abbreviations), device, page_seconds)
     run_id = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(3)}"
     run = Run(run_id, settings.model_id, settings.abbreviations.digest, retry_failed, reread)
-    try:
+    with _listing():
         sources = list_sources(inputs)
-    except OSError as error:
-        raise JobError(f"Cannot list the inputs: {error}") from error
     with open_writer(Store(lake), run) as writer:
         progress = Progress(run_id, writer.store.url, documents=writer.outcomes)
         planned = plan(sources, writer, progress)
@@ -79,7 +77,7 @@ def extract(
 
 def plan(sources: Iterator[Source], writer: Writer, progress: Progress) -> Iterator[Source]:
     """The sources that must be opened."""
-    try:
+    with _listing():
         for source in sources:
             if _OUTPUT.search(source.url):
                 continue
@@ -90,9 +88,15 @@ def plan(sources: Iterator[Source], writer: Writer, progress: Progress) -> Itera
             else:
                 progress.already_done += 1
                 progress.already_failed += writer.has_failed(source.url)
+    progress.is_planned = True
+
+
+@contextmanager
+def _listing() -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise JobError(f"Cannot list the inputs: {error}") from error
-    progress.is_planned = True
 
 
 def _run(
@@ -108,19 +112,16 @@ def _run(
     from molgraph.pipeline.cluster import connect
     from molgraph.pipeline.job import Job
 
-    with connect(address) as elastic:
+    with connect(address) as elastic, ThreadPoolExecutor(1) as thread:
         job = Job(writer, settings, progress, elastic)
+        running = thread.submit(asyncio.run, job.run(sources))
         try:
-            with ThreadPoolExecutor(1) as thread:
-                running = thread.submit(asyncio.run, job.run(sources))
-                try:
-                    while wait([running], timeout=0.25).not_done:
-                        report()
-                finally:
-                    job.is_stopping = True
+            while wait([running], timeout=0.25).not_done:
+                report()
         finally:
-            if running.done():
-                writer.commit()
+            job.is_stopping = True
+            wait([running])
+            writer.commit()
         running.result()
         on_committed()  # What it starts goes on while Ray shuts down.
 

@@ -10,7 +10,7 @@ import ray
 from threadpoolctl import threadpool_limits
 
 from molgraph.lake.records import Contents, DocumentRow, Outcome
-from molgraph.pipeline.errors import ModelLost, describe
+from molgraph.pipeline.errors import ModelLost, describe, storable
 from molgraph.pipeline.model import RemoteNetworks
 from molgraph.pipeline.settings import Settings
 from molgraph.reading import Reader
@@ -52,7 +52,7 @@ class Worker:
             number_source=publication.number_source,
             office=publication.office,
             publication_date=publication.date,
-            title=publication.title,
+            title=publication.title and storable(publication.title),
         )
 
     def read(self, numbers: Sequence[int], model: Any) -> Contents:

@@ -50,7 +50,8 @@ def test_the_lake_holds_what_the_reader_gives_without_ray(demo):
     stored = Lake(folder / "demo-lake").sql(query).to_pylist()
     assert len(stored) == len(expected) > 0
     for row, structure in zip(stored, expected, strict=True):
-        assert all(row[name] == getattr(structure, name) for name in ("smiles", "inchi_key", "formula", "crop_png"))
+        for name in ("smiles", "inchi_key", "formula", "crop_png"):
+            assert row[name] == getattr(structure, name), name
         assert (row["x0"], row["y0"], row["x1"], row["y1"]) == pytest.approx(structure.box, abs=1e-3)
         assert [vote["voter"] for vote in row["readings"]] == [vote.voter for vote in structure.readings]
 

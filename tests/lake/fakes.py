@@ -18,7 +18,7 @@ from molgraph.structure import Structure, Vote
 
 
 def opened(name, text, stamp="", metadata=None):
-    listed = {"source": name, "size": len(text), "stamp": stamp + text, "metadata": metadata or {}}
+    listed = {"source": name, "size": len(text), "stamp": f"{stamp}:{text}", "metadata": metadata or {}}
     if not text:
         return DocumentRow(**listed, status=Outcome.FAILED, error="the file is empty")
     return DocumentRow(

@@ -61,7 +61,7 @@ def test_a_file_that_is_out_of_reach_keeps_its_rows(tmp_path):
     before = rows(tmp_path)
     with open_writer(Store(tmp_path), Run("run", "new", "abbreviations", reread=True)) as writer:
         assert not writer.wants("US2016a", 0, "", {})
-        writer.admit(DocumentRow("US2016a", 3, "CCO", status=Outcome.FAILED, error="permission denied"))
+        writer.admit(DocumentRow("US2016a", 3, ":CCO", status=Outcome.FAILED, error="permission denied"))
         writer.commit()
     assert rows(tmp_path) == before
 
@@ -167,7 +167,7 @@ def test_after_any_history_the_lake_holds_the_latest_bytes_once(history):
             latest |= corpus
         found = rows(lake)
     assert_consistent(found)
-    assert {row["source"]: row["stamp"] for row in found["documents"]} == latest
+    assert {row["source"]: row["stamp"][1:] for row in found["documents"]} == latest
     assert sorted(row["smiles"] for row in found["structures"]) == sorted(t[0] for t in set(latest.values()) if t)
     holders = {row["document_id"]: row["source"] for row in found["documents"] if row["model"]}
     assert all(row["duplicate_of"] in (None, *holders) for row in found["documents"])

@@ -215,7 +215,7 @@ def test_killing_the_s3_server_stops_the_job_and_a_rerun_completes_it(s3, clean,
     monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
     with in_background(lake, inputs) as running:
         wait_until(lambda: len(events("read")) > 2)
-        time.sleep(2 * random.random())
+        time.sleep(random.random())
         s3.kill()
     s3.start()
     with pytest.raises(MolgraphError, match=r"Cannot .*s3://") as stop:
