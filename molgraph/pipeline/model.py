@@ -18,7 +18,7 @@ class Model:
     def start(self, settings: Settings) -> str:
         if model_id(settings.model) != settings.model_id:
             raise JobError("a node of the cluster has other weights than this machine")
-        gc.disable()  # Collecting while torch is imported finds nothing, and takes a quarter of the time.
+        gc.disable()  # Collecting during large imports finds nothing, and takes a quarter of their time.
         if ray.get_gpu_ids():
             self._networks = load_networks(settings.model)
         else:
