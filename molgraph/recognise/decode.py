@@ -42,7 +42,7 @@ def decode(graph: Supergraph, view: View) -> list[Drawing]:
 class _Decoder:
     def __init__(self, graph: Supergraph, view: View) -> None:
         self.graph, self.unit = graph, view.unit
-        self.points: list[complex] = (view.origin + view.step * (graph.xy @ np.array([1, 1j]))).tolist()
+        self.points: list[complex] = view.on_page(graph.xy).tolist()
         classes = graph.nodes.argmax(1)
         self.classes: list[int] = classes.tolist()
         self.live: list[int] = np.flatnonzero(classes).tolist()

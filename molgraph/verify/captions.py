@@ -55,7 +55,7 @@ def check(compounds: Sequence[Compound], notes: Sequence[Note], furniture: Furni
     captions = [note.box for note in notes if _CAPTION.fullmatch(note.label.text)]
     for part, compound in parts.items():
         unit = part.drawing.unit
-        prose = [text for text in furniture.texts if text.width > _LONG_TEXT * unit and text.height < 1.5 * unit]
+        prose = [text for text in furniture.texts if text.width > _LONG_TEXT * unit and text.height < text.width / 2]
         harmless = [*captions, *prose, *(piece.box for piece in compound.ions)]
         if not all(_lies_in(piece, harmless) for piece in part.marginalia):
             compound.flags.add(Flag.UNEXPLAINED_INK)

@@ -28,7 +28,8 @@ _LONG_LINE = 2.2
 _REACH = 2.0
 _HALF_WIDTHS = {Edge.SINGLE: 0.14, Edge.DOUBLE: 0.36, Edge.TRIPLE: 0.36, Edge.AROMATIC: 0.55}
 _WEDGE_HALF_WIDTH = 0.28
-_GLYPH_CORE = 0.55
+_OVERHANG = 0.12
+_CORE = 0.55
 _MARK_RADII = {Mark.ATTACHMENT: 1.0, Mark.BRACKET: 1.3, Mark.FLOATING: 0.2, Mark.VERTEX: 0.2}
 
 
@@ -80,7 +81,7 @@ def touch(one: Drawing, other: Drawing, page: Ink) -> bool:
     return bool((page[window.slices][shared > 0] > INKED).any())
 
 
-def footprint(drawings: Sequence[Drawing], window: Rect, glyph_size: float = 1) -> Ink:
+def footprint(drawings: Sequence[Drawing], window: Rect, scale: float = 1) -> Ink:
     """A mask of the pixels of a window where drawings may have ink."""
     mask = np.zeros((window.height, window.width), np.uint8)
 
@@ -90,22 +91,25 @@ def footprint(drawings: Sequence[Drawing], window: Rect, glyph_size: float = 1) 
     for drawing in drawings:
         size = max(drawing.unit, min(drawing.bond_length, 1.5 * drawing.unit))
         for bond in drawing.bonds:
-            half_width = size * _HALF_WIDTHS.get(bond.kind, _WEDGE_HALF_WIDTH)
-            cv2.line(mask, pixel(bond.begin.at), pixel(bond.end.at), 255, round(2 * half_width) + 1)
+            way = (bond.end.at - bond.begin.at) / bond.length * size
+            across = 1j * way * _HALF_WIDTHS.get(bond.kind, _WEDGE_HALF_WIDTH) * (1 + scale) / 2
+            start, end = bond.begin.at - _OVERHANG * way, bond.end.at + _OVERHANG * way
+            corners = start + across, end + across, end - across, start - across
+            cv2.fillConvexPoly(mask, np.array([pixel(corner) for corner in corners]), 255)
         for site in drawing.sites:
             if site.mark:
-                cv2.circle(mask, pixel(site.at), round(size * _MARK_RADII[site.mark]), 255, cv2.FILLED)
+                cv2.circle(mask, pixel(site.at), round(scale * size * _MARK_RADII[site.mark]), 255, cv2.FILLED)
             for character in site.characters:
-                half = glyph_size * drawing.unit * (0.36 + 0.4j if character.script == Script.BASE else 0.3 + 0.32j)
+                half = scale * drawing.unit * (0.36 + 0.4j if character.script == Script.BASE else 0.3 + 0.32j)
                 cv2.rectangle(mask, pixel(character.at - half), pixel(character.at + half), 255, cv2.FILLED)
     return mask
 
 
 def _own_ink(inked: Ink, drawing: Drawing, window: Rect) -> Ink:
-    """The ink under a drawing's footprint, less any blot that only grazes a glyph, as an unread superscript does."""
+    """The ink under a drawing's footprint, less any blot that only grazes it, as an unread superscript does."""
     count, numbers = cv2.connectedComponents(inked)
     is_own = np.zeros(count, np.uint8)
-    is_own[numbers[footprint([drawing], window, _GLYPH_CORE) > 0]] = 1
+    is_own[numbers[footprint([drawing], window, _CORE) > 0]] = 1
     own = inked & footprint([drawing], window)
     under = own.view(bool)
     own[under] = is_own[numbers[under]]
