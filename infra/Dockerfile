@@ -1,6 +1,6 @@
 # From the top of the checkout:
 #   docker build -f infra/Dockerfile -t molgraph:cpu .
-#   docker build -f infra/Dockerfile -t molgraph:cuda --build-arg TORCH=cu130 .
+#   docker build -f infra/Dockerfile -t molgraph:cuda --build-arg DEVICE=cuda .
 # PyTorch's wheels bring their own CUDA libraries, so a GPU node needs only the driver and the container toolkit.
 FROM python:3.11-slim-bookworm
 
@@ -10,14 +10,15 @@ RUN apt-get update \
     && apt-get install --yes --no-install-recommends rsync wget \
     && rm -rf /var/lib/apt/lists/*
 
-ARG TORCH=cpu
-RUN pip install --no-cache-dir torch==2.13.0 --index-url "https://download.pytorch.org/whl/${TORCH}"
-
 WORKDIR /opt/molgraph
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY molgraph molgraph
 COPY jobs jobs
-RUN pip install --no-cache-dir --constraint constraints.txt ".[cluster]" && useradd --create-home --uid 1000 molgraph
+# Only a GPU needs torch, and with CUDA it is several GB.
+ARG DEVICE=cpu
+RUN if [ "$DEVICE" = cpu ]; then sed -i '/^    "torch/d' pyproject.toml; fi \
+    && pip install --no-cache-dir --constraint constraints.txt ".[cluster]" \
+    && useradd --create-home --uid 1000 molgraph
 
 USER 1000
 WORKDIR /home/molgraph

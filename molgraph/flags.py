@@ -17,6 +17,7 @@ class Flag(StrEnum):
     FRAGMENT = "fragment", "The drawing has an attachment point, or is a substituent in a table."
     POLYMER = "polymer", "The drawing has repeat brackets."
 
+    UNREADABLE = "unreadable", "The picture could not be opened."
     NO_STRUCTURE = "no_structure", "No bond was found."
     INVALID_VALENCE = "invalid_valence", "An atom has more bonds than it can."
     DISCONNECTED = "disconnected", "The drawing is in several parts, which may belong together."

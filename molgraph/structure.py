@@ -13,8 +13,12 @@ if TYPE_CHECKING:
 class Kind(StrEnum):
     MOLECULE = "molecule"
     MARKUSH = "markush"
-    FRAGMENT = "fragment"
     POLYMER = "polymer"
+    FRAGMENT = "fragment"
+
+
+KIND_FLAGS = {Flag.MARKUSH: Kind.MARKUSH, Flag.POLYMER: Kind.POLYMER, Flag.FRAGMENT: Kind.FRAGMENT}
+"""Every kind but a molecule is also a flag. Where several hold, the first is the kind."""
 
 
 class Status(StrEnum):
@@ -30,6 +34,9 @@ class Box(NamedTuple):
     y0: float
     x1: float
     y1: float
+
+
+_WHOLE = Box(0.0, 0.0, 1.0, 1.0)
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,7 @@ class Structure:
     confidence: float
     flags: tuple[Flag, ...]
     kind: Kind = Kind.MOLECULE
-    box: Box = Box(0.0, 0.0, 1.0, 1.0)
+    box: Box = _WHOLE
     inchi: str | None = field(default=None, repr=False)
     inchi_key: str | None = field(default=None, repr=False)
     parent_inchi_key: str | None = field(default=None, repr=False)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rdkit import Chem
 
+from molgraph.chem.projections import projections
 from molgraph.flags import Flag
 from molgraph.recognise.classes import Edge
 
@@ -17,7 +18,6 @@ MARKS = {
     Edge.WAVY: Chem.BondDir.UNKNOWN,
 }
 _DOUBLE_BOND = Chem.MolFromSmarts("[!D1]=[!D1]")
-_SATURATED_SIX_RING = Chem.MolFromSmarts("[R1;!a]1-[R1]-[R1]-[R1]-[R1]-[R1]-1")
 _IN_LINE = 0.1
 """The sine of the angle below which a neighbour is on neither side of a double bond."""
 
@@ -31,9 +31,9 @@ class StereoMark(NamedTuple):
 def perceive(mol: Chem.RWMol, marks: Sequence[StereoMark], drawn: Mapping[int, complex]) -> set[Flag]:
     """Sets the stereo of a sanitised molecule that has coordinates, of which only those in `drawn` are evidence."""
     flags: set[Flag] = set()
-    chairs = [ring for ring in mol.GetSubstructMatches(_SATURATED_SIX_RING) if _is_chair(ring, drawn)]
-    centres = _possible_centres(mol) if marks or chairs else set()
-    if any(len(centres.intersection(ring)) > 1 for ring in chairs):
+    projected = projections(mol, drawn)
+    centres = _possible_centres(mol) if marks or projected else set()
+    if any(len(centres & atoms - {mark.begin for mark in marks}) >= least for atoms, least in projected):
         flags.add(Flag.UNCLEAR_STEREO)
 
     wedges = list(_aimed(mol, marks, centres, flags))
@@ -46,7 +46,8 @@ def perceive(mol: Chem.RWMol, marks: Sequence[StereoMark], drawn: Mapping[int, c
     wavy = {atom for mark in marks if mark.kind == Edge.WAVY for atom in (mark.begin, mark.end)}
     for ends in mol.GetSubstructMatches(_DOUBLE_BOND):
         bond = mol.GetBondBetweenAtoms(*ends)
-        if not bond.GetStereo() and not bond.IsInRing() and (wavy & set(ends) or not _shows_sides(bond, drawn)):
+        in_small_ring = 0 < mol.GetRingInfo().MinBondRingSize(bond.GetIdx()) < 8
+        if not bond.GetStereo() and not in_small_ring and (wavy & set(ends) or not _shows_sides(bond, drawn)):
             bond.SetStereo(Chem.BondStereo.STEREOANY)
     Chem.DetectBondStereochemistry(mol)
     Chem.AssignStereochemistry(mol, cleanIt=True, force=True)
@@ -76,22 +77,29 @@ def _aimed(mol: Chem.Mol, marks: Sequence[StereoMark], centres: set[int], flags:
         if not ends:
             flags.update(_without_centre(bond, mark.kind))
             continue
-        if mark.kind == Edge.BOLD and bond.IsInRing():  # The front edge of a ring in perspective.
-            flags.add(Flag.UNCLEAR_STEREO)
-            continue
-        if mark.kind != Edge.WAVY and len(ends) > 1:
+        if _is_doubtful(bond, mark.kind, len(ends)):
             flags.add(Flag.UNCLEAR_STEREO)
         centre = max(ends, key=lambda atom: mol.GetAtomWithIdx(atom).IsInRing())
         yield StereoMark(centre, bond.GetOtherAtomIdx(centre), mark.kind)
 
 
+def _is_doubtful(bond: Chem.Bond, kind: Edge, centres: int) -> bool:
+    """A bond with no narrow end may belong to either of two centres, be a ring's front edge, or be an attachment."""
+    if kind == Edge.WAVY:
+        return _leads_nowhere(bond)
+    return centres > 1 or (kind == Edge.BOLD and bond.IsInRing())
+
+
 def _without_centre(bond: Chem.Bond, kind: Edge) -> list[Flag]:
     """What a wavy, dashed or bold bond means where there is no stereocentre."""
-    atoms = bond.GetBeginAtom(), bond.GetEndAtom()
-    if kind == Edge.WAVY and any(b.GetBondType() == Chem.BondType.DOUBLE for atom in atoms for b in atom.GetBonds()):
+    alkenes = {atom for ends in bond.GetOwningMol().GetSubstructMatches(_DOUBLE_BOND) for atom in ends}
+    if kind == Edge.WAVY and alkenes & {bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()}:
         return []
-    leads_nowhere = any(atom.GetDegree() == 1 and atom.GetAtomicNum() == 6 for atom in atoms)
-    return [Flag.FRAGMENT if leads_nowhere and kind in (Edge.WAVY, Edge.DASHED) else Flag.UNCLEAR_STEREO]
+    return [Flag.FRAGMENT if _leads_nowhere(bond) and kind in (Edge.WAVY, Edge.DASHED) else Flag.UNCLEAR_STEREO]
+
+
+def _leads_nowhere(bond: Chem.Bond) -> bool:
+    return any(atom.GetDegree() == 1 and atom.GetAtomicNum() == 6 for atom in (bond.GetBeginAtom(), bond.GetEndAtom()))
 
 
 def _draw(mol: Chem.RWMol, wedge: StereoMark) -> None:
@@ -115,11 +123,3 @@ def _shows_sides(bond: Chem.Bond, drawn: Mapping[int, complex]) -> bool:
         return any(abs(arm.imag) > _IN_LINE * abs(arm) for arm in arms)
 
     return has_side(bond.GetBeginAtom()) and has_side(bond.GetEndAtom())
-
-
-def _is_chair(ring: Sequence[int], drawn: Mapping[int, complex]) -> bool:
-    """Whether a ring is drawn with a dent: in perspective, where up and down carry stereo that is not read."""
-    if not all(atom in drawn for atom in ring):
-        return False
-    sides = [drawn[ring[k]] - drawn[ring[k - 1]] for k in range(len(ring))]
-    return len({(sides[k] * sides[k - 1].conjugate()).imag > 0 for k in range(len(sides))}) > 1

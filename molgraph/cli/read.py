@@ -9,6 +9,7 @@ import click
 
 from molgraph.cli import options
 from molgraph.cli.terminal import FORMATS, Exit, printable
+from molgraph.flags import Flag
 
 if TYPE_CHECKING:
     from molgraph.pipeline.pictures import Result
@@ -58,7 +59,7 @@ def read(inputs: tuple[str, ...], style: str, model: Path | None, abbreviations:
 
 def _record(result: "Result") -> dict[str, Any]:
     if (structure := result.structure) is None:
-        unread = {"confidence": 0.0, "flags": ["unreadable"], "status": "unresolved"}
+        unread = {"confidence": 0.0, "flags": [Flag.UNREADABLE], "status": "unresolved"}
         return {"name": result.name, "error": result.error, **unread}
     read = {name: getattr(structure, name) for name in ("smiles", "flags", *_CHEMISTRY)}
     return {"name": result.name, "confidence": round(structure.confidence, 4), **read}

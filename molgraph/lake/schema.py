@@ -68,7 +68,7 @@ STRUCTURES = described(
     ("formula", _TEXT, "The molecular formula."),
     ("mol_weight", _REAL, "The molecular weight, in g/mol."),
     ("molblock", _TEXT, "A molfile with the drawn coordinates, and abbreviations as superatom groups."),
-    ("label", _TEXT, "The number or name printed with the drawing."),
+    ("label", _TEXT, "For the number or name printed with the drawing. Null, as those are not read."),
     _MODEL,
     _RUN_ID,
 )

@@ -1,10 +1,11 @@
-"""What a page holds besides its drawings: phrases, and straight lines such as table rules and arrows."""
+"""What a page holds besides its drawings: text, rules and arrows, plus signs and dots."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
+from molgraph.locate.maps import decimate
 from molgraph.locate.masks import box_kernel, long_runs, outlines
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
@@ -12,8 +13,10 @@ from molgraph.pixels import Ink
 # Lengths are in units.
 _WORKING_UNIT = 18
 _LINE = 2.2
+_SHORT_ARROW = 1.1
 _SPACE = 0.6
 _FLAT = 0.15
+_DOT = (0.1, 0.4)
 _SPECK = 0.27
 _PROSE = 9.0
 _LEADING = 0.5
@@ -22,41 +25,61 @@ _TALLEST_TEXT = 1.5
 
 @dataclass(frozen=True)
 class Furniture:
-    phrases: list[Rect]
-    """Short runs of text that stand alone: captions, table cells, counter-ions."""
-    lines: list[Rect]
-    texts: list[Rect]
-    """All runs of text, prose included."""
+    lines: list[Rect] = field(default_factory=list)
+    """Level or upright: rules and arrows."""
+    pluses: list[Rect] = field(default_factory=list)
+    dots: list[Rect] = field(default_factory=list)
+    texts: list[Rect] = field(default_factory=list)
+    """All other runs of ink, prose included."""
+    phrases: list[Rect] = field(default_factory=list)
+    """The short texts that stand alone: captions, table cells, counter-ions."""
 
-    def rules_across(self, box: Rect) -> list[Rect]:
-        """The level lines that span a box, above or below it."""
-        return [line for line in self.lines if line.x0 <= box.x0 and box.x1 <= line.x1]
-
-    def lies_between(self, one: complex, other: complex, ignored: Rect) -> bool:
-        """Whether a line or any text but `ignored` is in the way from one point to another."""
-        start, end = (int(one.real), int(one.imag)), (int(other.real), int(other.imag))
-        obstacles = self.lines + [text for text in self.texts if not (text & ignored).area]
-        return any(cv2.clipLine((rect.x0, rect.y0, rect.width, rect.height), start, end)[0] for rect in obstacles)
+    def rules_over(self, box: Rect) -> list[Rect]:
+        return [line for line in self.lines if line.x0 <= box.x0 and box.x1 <= line.x1 and line.y0 < box.y0]
 
 
 def find_furniture(ink: Ink, unit: float) -> Furniture:
     """`ink` is a page with its drawings wiped off."""
     step = max(1, min(int(unit / _WORKING_UNIT), *ink.shape))
-    unit /= step
-    whole = ink[: len(ink) // step * step, : ink.shape[1] // step * step]
-    left = np.greater(cv2.resize(whole, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA), 60).view(
-        np.uint8
-    )
+    left, found = np.greater(decimate(ink, step), 60).view(np.uint8), Furniture()
     if not left.any():
-        return Furniture([], [], [])
+        return found
 
-    rules = [long_runs(left, _LINE * unit, level) for level in (True, False)]
-    lines = [line for mask in rules for line in outlines(mask)]
+    rules = [long_runs(left, _LINE * unit / step, level) for level in (True, False)]
+    found.lines.extend(line.scaled(step) for mask in rules for line in outlines(mask))
     left[(rules[0] | rules[1]) > 0] = 0
-    runs = outlines(cv2.dilate(left, box_kernel(3, _SPACE * unit)))
-    runs = [Rect.around(left[run.slices].view(bool)).moved(run.corner) for run in runs]
-    runs = [run for run in runs if run.height > _FLAT * unit and max(run.width, run.height) > _SPECK * unit]
+    for run in outlines(cv2.dilate(left, box_kernel(3, _SPACE * unit / step))):
+        run = Rect.around(left[run.slices].view(bool)).moved(run.corner)
+        if (kind := _sort(left[run.slices], unit / step, found)) is not None:
+            kind.append(run.scaled(step))
 
-    prose = [run.grown(_LEADING * unit) for run in runs if run.width > _PROSE * unit]
-    phrases = [run for run in runs if run.height < _TALLEST_TEXT * unit and not any((run & p).area for p in prose)]
-    return Furniture(*([rect.scaled(step) for rect in rects] for rects in (phrases, lines, runs)))
+    prose = [text.grown(_LEADING * unit) for text in found.texts if text.width > _PROSE * unit]
+    short = (text for text in found.texts if text.height < _TALLEST_TEXT * unit)
+    found.phrases.extend(text for text in short if not any((text & line).area for line in prose))
+    return found
+
+
+def _sort(run: Ink, unit: float, furniture: Furniture) -> list[Rect] | None:
+    """Where a run of ink belongs, by its shape; nowhere if it is a speck."""
+    height, width = (side / unit for side in run.shape)
+    is_square = 0.75 < width / height < 1.33
+    if is_square and _DOT[0] < height < _DOT[1] and run.mean() > 0.7:
+        return furniture.dots
+    if height <= _FLAT or max(height, width) <= _SPECK:
+        return None
+    has_shaft, has_post = (_middle(run.mean(axis)).max() > 0.9 for axis in (1, 0))
+    if has_shaft and has_post and is_square and not run[:: len(run) - 1, :: run.shape[1] - 1].any():
+        return furniture.pluses
+    if has_shaft and width > _SHORT_ARROW and run.mean() < 0.45:
+        return furniture.lines
+    return furniture.texts
+
+
+def _middle(values: np.ndarray) -> np.ndarray:
+    return values[len(values) // 3 : len(values) - len(values) // 3]
+
+
+def crosses(rect: Rect, one: complex, other: complex) -> bool:
+    """Whether a rectangle is in the way from one point to another."""
+    start, end = (int(one.real), int(one.imag)), (int(other.real), int(other.imag))
+    return cv2.clipLine((rect.x0, rect.y0, rect.width, rect.height), start, end)[0]

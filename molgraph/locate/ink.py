@@ -16,7 +16,7 @@ _DARKEST_HIGHLIGHT = 140
 def to_ink(pixels: Pixels) -> Ink:
     """Strokes of any colour become strong ink; tinted paper, shading and highlights become blank."""
     sample = np.ascontiguousarray(pixels[::3])
-    if np.median(sample[:, ::7]) < _DARKEST_PAPER:
+    if np.median(sample[:, ::7]) < _DARKEST_PAPER and _has_light_strokes(sample):
         pixels, sample = cv2.bitwise_not(pixels), cv2.bitwise_not(sample)
     if pixels.ndim == 2 and not cv2.countNonZero(cv2.inRange(sample, 1, 254)):
         return cv2.bitwise_not(pixels)
@@ -24,6 +24,13 @@ def to_ink(pixels: Pixels) -> Ink:
     paper = _paper(pixels, stroke)
     ink = cv2.bitwise_not(_darkest_channel(cv2.divide(pixels, paper, scale=255)))
     return _strengthened(ink, stroke)
+
+
+def _has_light_strokes(pixels: Pixels) -> bool:
+    """Tells white on black from a page that lies on a scanner's black bed."""
+    kernel = np.ones((1, 15), np.uint8)
+    light, dark = (cv2.morphologyEx(pixels, hat, kernel).sum() for hat in (cv2.MORPH_TOPHAT, cv2.MORPH_BLACKHAT))
+    return bool(light >= dark)
 
 
 def _darkest_channel(pixels: Pixels) -> Pixels:
@@ -44,7 +51,7 @@ def _paper(pixels: Pixels, stroke: int) -> Pixels:
     """What lies behind the strokes. A broad patch is background if it is light, and ink (a wedge) if it is dark."""
     behind = cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, np.ones((3 * stroke | 1,) * 2, np.uint8))
     lightness = behind if behind.ndim == 2 else cv2.cvtColor(behind, cv2.COLOR_RGB2GRAY)
-    usual = np.median(lightness[::7, ::7])
+    usual = np.percentile(lightness[::7, ::7], 80)
     behind[lightness < usual * _DARKEST_HIGHLIGHT / 255] = usual
     return behind
 

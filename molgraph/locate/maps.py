@@ -24,6 +24,12 @@ class LocatorMaps:
 Locate: TypeAlias = Callable[[Sequence[Ink]], list[LocatorMaps]]
 
 
+def decimate(ink: Ink, step: int) -> Ink:
+    """Shrinks by a whole number, which is several times faster than by any other."""
+    whole = ink[: len(ink) // step * step, : ink.shape[1] // step * step]
+    return cv2.resize(whole, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
+
+
 def rescale(ink: Ink, factor: float) -> Ink:
     if min(ink.shape) * factor < 1:
         return np.zeros((1, 1), np.uint8)

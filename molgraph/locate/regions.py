@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 from numpy.typing import NDArray
 
-from molgraph.locate.maps import STRIDE, Locate, LocatorMaps, rescale
+from molgraph.locate.maps import STRIDE, Locate, LocatorMaps, decimate, rescale
 from molgraph.locate.masks import blots
 from molgraph.locate.rect import Rect
 from molgraph.locate.scale import BEST_UNIT, measure_units
@@ -64,12 +64,8 @@ def _look(pages: Sequence[Ink], factors: Sequence[float], locate: Locate) -> lis
 
 
 def _shrunk(ink: Ink, factor: float) -> Ink:
-    """Shrinks by a whole number first, which is several times faster."""
-    step = int(1 / factor)
-    if step < 2 or min(ink.shape) < step:
-        return rescale(ink, factor)
-    whole = ink[: len(ink) // step * step, : ink.shape[1] // step * step]
-    return rescale(rescale(whole, 1 / step), factor * step)
+    step = max(1, min(int(1 / factor), *ink.shape))
+    return rescale(decimate(ink, step), factor * step)
 
 
 def _regions(page: Ink, maps: LocatorMaps, factor: float) -> list[Region]:

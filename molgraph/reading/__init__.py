@@ -34,7 +34,7 @@ def read_many(
 ) -> Iterator[Structure]:
     """Like `read` for each picture in turn, but in batches."""
     reader, pictures = (
-        Reader(_networks(model and Path(model).resolve()), Abbreviations.load(abbreviations)),
+        Reader(_networks(str(Path(model).resolve()) if model else None), Abbreviations.load(abbreviations)),
         map(load_image, images),
     )
     while batch := list(islice(pictures, _BATCH)):

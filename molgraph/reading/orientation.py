@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from molgraph.flags import Flag
 from molgraph.reading.cases import Case, Examiner
 from molgraph.reading.sheet import Sheet
-from molgraph.verify.upright import contradicts, may_be_turned, merit, upright_labels
+from molgraph.verify import upright
 
 _TURNS = (3, 1, 2)
 """Quarter turns anticlockwise, the likeliest first: a landscape table is printed with its top on the left."""
@@ -15,32 +15,42 @@ _CONVINCING = 1.5
 
 
 def find_turns(cases: Sequence[Case], examiner: Examiner) -> dict[Sheet, int]:
-    """The quarter turns that set each sheet upright, for those that need any. Flags the cases that leave it open."""
+    """The quarter turns that set each sheet upright, for those that need any.
+
+    A case that reads better at another turn than its sheet's is flagged.
+    """
     on_sheet = defaultdict(list)
     for case in cases:
         on_sheet[case.sheet].append(case)
-    witnesses = {sheet: found for sheet, own in on_sheet.items() if (found := _witnesses(own))}
-    merits = {sheet: {0: _merit(found, 0)} for sheet, found in witnesses.items()}
+    witnesses = {sheet: _witnesses(own) for sheet, own in on_sheet.items()}
+    odd_ones = [case for case in cases if not witnesses[case.sheet] and upright.reads_as_if_turned(case.readings[0])]
+    merits = _try_turns([*odd_ones, *(case for own in witnesses.values() for case in own)], examiner)
+
+    def best_turn(own: Sequence[Case]) -> int:
+        return max((0, *_TURNS), key=lambda turns: sum(merits[case].get(turns, 0) for case in own))
+
+    for case in merits:
+        if best_turn([case]):
+            case.flags.add(Flag.DISAGREEMENT)
+    return {sheet: turns for sheet, own in witnesses.items() if (turns := best_turn(own))}
+
+
+def _try_turns(cases: Sequence[Case], examiner: Examiner) -> dict[Case, dict[int, float]]:
+    """The merit of each case at each turn, up to the first that convinces."""
+    merits = {case: {0: upright.merit(case.readings[0], 0)} for case in cases}
     for turns in _TURNS:
-        open_ = [sheet for sheet in witnesses if max(merits[sheet].values()) < _CONVINCING]
-        trials = {sheet: [case.turned(turns) for case in witnesses[sheet]] for sheet in open_}
-        examiner.read([trial for own in trials.values() for trial in own])
-        for sheet, own in trials.items():
-            merits[sheet][turns] = _merit(own, turns)
-            for case, trial in zip(witnesses[sheet], own, strict=True):
-                if contradicts(trial.readings[0], case.readings[0]):
-                    case.flags.add(Flag.DISAGREEMENT)
-    best = {sheet: max(by_turns, key=by_turns.__getitem__) for sheet, by_turns in merits.items()}
-    return {sheet: turns for sheet, turns in best.items() if turns}
+        trials = {case: case.turned(turns) for case in cases if max(merits[case].values()) < _CONVINCING}
+        examiner.read(list(trials.values()))
+        for case, trial in trials.items():
+            merits[case][turns] = upright.merit(trial.readings[0], turns)
+            if upright.contradicts(trial.readings[0], case.readings[0]):
+                case.flags.add(Flag.DISAGREEMENT)
+    return merits
 
 
 def _witnesses(cases: Sequence[Case]) -> list[Case]:
-    """The drawings to try at other turns: none if most that say anything say that the sheet is upright."""
-    suspects = [case for case in cases if may_be_turned(case.readings[0])]
-    if len(suspects) <= 2 * sum(bool(upright_labels(case.readings[0])) for case in cases):
+    """The drawings that decide a sheet's turn: none if enough others say that it is upright."""
+    suspects = [case for case in cases if upright.may_be_turned(case.readings[0])]
+    if len(suspects) <= 2 * sum(bool(upright.upright_labels(case.readings[0])) for case in cases):
         return []
     return sorted(suspects, key=lambda case: -case.region.rect.area)[:_WITNESSES]
-
-
-def _merit(cases: Sequence[Case], turns: int) -> float:
-    return sum(merit(case.readings[0], turns) for case in cases) / len(cases)

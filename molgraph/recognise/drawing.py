@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 
 from molgraph.recognise.classes import Edge, Mark, Script
 
+_VALENCES = {"C": 4, "N": 3, "O": 2, "S": 2}
+
 
 class Character(NamedTuple):
     char: str
@@ -92,11 +94,15 @@ class Drawing:
             found[bond.end.site].append((bond, bond.end, bond.begin))
         return found
 
+    def lacks_hydrogen(self, site: Site) -> bool:
+        """Whether a lone letter has fewer bonds than its valence, with no H written to make up for it."""
+        return sum(bond.kind.order for bond, _, _ in self.neighbours[site]) < _VALENCES.get(site.text, 0)
+
     @property
     def bare_ends(self) -> list[Site]:
-        """The unlabelled ends of plain single bonds: methyl groups, or places of attachment."""
+        """The unlabelled ends of single bonds: methyl groups, or places of attachment."""
         return [
             site
             for site, links in self.neighbours.items()
-            if site.mark == Mark.VERTEX and len(links) == 1 and links[0][0].kind == Edge.SINGLE
+            if site.mark == Mark.VERTEX and len(links) == 1 and links[0][0].kind.order == 1
         ]

@@ -64,7 +64,7 @@ class Slate:
                 for node in nodes
             )
             is_whole = len(found) >= self._letters.get(box, 0)
-            confidence = float(graph.nodes[found].max(1).prod()) * is_whole
+            confidence = float(graph.nodes[found].max(1).prod() * is_whole)
             return Note(box, Site(Mark.NONE, box.centre, characters, confidence))
 
         def within(place: Rect) -> list[int | None]:

@@ -13,11 +13,12 @@ from molgraph.locate.furniture import Furniture
 from molgraph.locate.rect import Rect
 from molgraph.recognise.notes import Note
 from molgraph.verify.compound import Compound
+from molgraph.verify.neighbours import REACH
 from molgraph.verify.part import Part
 
 # These allow for how the reader sees text: no spaces or slashes, 1 or l for i, and ? for a glyph it does not know.
 _QUALIFIER = re.compile(
-    r"[(?]\+|^\+[-?IJl1]|\*[RS]|[RS]\*|\b(RS|SR|or\d)\b"
+    r"[(?]\+|^\+[-?IJl1]|\*[RS]|[RS]\*|\bor\d|^[(?]?(R(or|.)?[Ss]|[Ss](or|.)?R|E(or|.)?[Zz]|[dD][lIL])(?![a-z])"
     r"|(?i:^[(?]?([rtf]ac|rel(?![b-z])|c[il1]s|t?rans)|acem|m[il1]x|somer|nant|nknown)"
 )
 _DESCRIPTORS = re.compile(r"([(?][RSEZ][)?])+")
@@ -25,15 +26,17 @@ _CAPTION = re.compile(r"(?!1$)[A-EGJ-M]?[-?]?\d+[a-z]?|[(\[?].+[)\]?]|[IV]{2,4}[
 
 # Lengths are in units.
 _QUALIFIER_REACH = 3.0
-_DESCRIPTOR_REACH = 1.2
 _LONG_TEXT = 2.5
+_WORD = (1.4, 5.5)
 
 
 def bears_on(phrase: Rect, part: Part, single: bool) -> bool:
-    """Whether a phrase is worth spelling out: it is close beside the drawing, or could qualify its stereo."""
+    """Whether a phrase is worth spelling out: it is close beside the drawing, or could name its stereo or salt."""
     if any((piece & phrase).area for piece in part.marginalia):
         return True
-    return "@" in (part.smiles or "") and (single or part.distance(phrase) < _QUALIFIER_REACH)
+    is_word = _WORD[0] < phrase.width / part.drawing.unit < _WORD[1]
+    has_stereo = any(sign in (part.smiles or "") for sign in "@/\\")
+    return (is_word or has_stereo) and part.distance(phrase) < (REACH if single else _QUALIFIER_REACH)
 
 
 def check(compounds: Sequence[Compound], notes: Sequence[Note], furniture: Furniture, single: bool) -> None:
@@ -45,7 +48,7 @@ def check(compounds: Sequence[Compound], notes: Sequence[Note], furniture: Furni
         if _QUALIFIER.search(note.label.text):
             reach = np.inf if single else min(_QUALIFIER_REACH, 1.5 * distances[nearest])
             doubted = [part for part in parts if distances[part] <= reach]
-        elif _DESCRIPTORS.fullmatch(note.label.text) and distances[nearest] < _DESCRIPTOR_REACH:
+        elif _DESCRIPTORS.fullmatch(note.label.text) and distances[nearest] < _QUALIFIER_REACH:
             doubted = [] if _agrees(note, nearest) else [nearest]
         else:
             continue

@@ -15,10 +15,8 @@ from molgraph.chem.build import confidences
 from molgraph.chem.identity import Identifiers, identify, smiles_of, write
 from molgraph.flags import Flag
 from molgraph.locate.rect import Rect
-from molgraph.structure import Kind, Structure
+from molgraph.structure import KIND_FLAGS, Kind, Structure
 from molgraph.verify.part import Part
-
-_KINDS = {Flag.MARKUSH: Kind.MARKUSH, Flag.POLYMER: Kind.POLYMER, Flag.FRAGMENT: Kind.FRAGMENT}
 
 
 class WrittenIon(NamedTuple):
@@ -55,7 +53,7 @@ class Compound:
     def structure(self) -> Structure:
         """Everything but its place on the page."""
         flags, mol = self.all_flags, self._mol()
-        kind = next((kind for flag, kind in _KINDS.items() if flag in flags), Kind.MOLECULE)
+        kind = next((kind for flag, kind in KIND_FLAGS.items() if flag in flags), Kind.MOLECULE)
         written = write(mol) if mol else None
         if not mol or not written:
             flags.add(Flag.INVALID_VALENCE)
@@ -66,7 +64,7 @@ class Compound:
             flags.add(Flag.UNCLEAR_STEREO)
         return Structure(
             smiles=written.smiles,
-            confidence=prod(piece.confidence for piece in self.pieces),
+            confidence=float(prod(piece.confidence for piece in self.pieces)),
             flags=tuple(sorted(flags)),
             kind=kind,
             molblock=written.molblock,

@@ -11,10 +11,12 @@ from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
 from molgraph.recognise.notes import Note, Slate
 from molgraph.recognise.supergraph import Supergraph
-from molgraph.verify import captions, plausible, salts, tables
+from molgraph.verify import captions, plausible, tables
 from molgraph.verify.compound import Compound
 from molgraph.verify.ink import footprint
+from molgraph.verify.neighbours import REACH
 from molgraph.verify.part import Part
+from molgraph.verify.salts import Salts
 
 
 class Context:
@@ -34,21 +36,24 @@ class Context:
             if ions := self._ions_that_make_up(phrase):
                 self.ions += ions
                 continue
-            if single or phrase in headings or any(part.distance(phrase) < salts.DOUBTFUL_REACH for part in parts):
+            if single or phrase in headings or any(part.distance(phrase) < REACH for part in parts):
                 formulas.append(phrase)
-            if any(captions.bears_on(phrase, part, single) for part in parts):
+            if (phrase in headings and phrase.width > 3 * phrase.height) or any(
+                captions.bears_on(phrase, part, single) for part in parts
+            ):
                 words.append(phrase)
         self.slate = Slate(left, formulas, words) if formulas else None
 
     def compounds(self, graph: Supergraph | None) -> list[Compound]:
         formulas, words = self.slate.read(graph) if self.slate and graph else ([], [])
         formulas += self.ions
+        salts = Salts(formulas, words, self.furniture, self.abbreviations)
         if self.single:
-            compounds = [salts.join_all(self.parts, formulas, self.abbreviations)]
+            compounds = [salts.join_all(self.parts)]
         else:
-            compounds = salts.join_neighbours(self.parts, formulas, self.furniture, self.abbreviations)
+            compounds = salts.join_neighbours(self.parts)
             for compound in compounds:
-                if tables.is_substituent(compound, compounds, formulas, self.furniture):
+                if tables.is_substituent(compound, compounds, formulas + words, self.furniture):
                     compound.flags.add(Flag.FRAGMENT)
         is_alone = self.single and not self.furniture.texts
         for compound in compounds:

@@ -26,7 +26,6 @@ _BROAD_STROKE = 0.28
 _HALF_GLYPH = 0.11
 
 _SHORT_BOND = 0.85
-_VALENCES = {"C": 4, "N": 3, "O": 2, "S": 2}
 _WITH_HYDROGEN = re.compile(r"[NO]H\d?|H\d?[NO]")
 
 
@@ -75,11 +74,7 @@ def _looks_cut(site: Site, drawing: Drawing) -> bool:
     if site.mark == Mark.VERTEX:
         return drawing.neighbours[site][0][0].length < _SHORT_BOND * drawing.bond_length
     shows_hydrogens = site.text == "C" or any(_WITH_HYDROGEN.fullmatch(other.text) for other in drawing.sites)
-    return shows_hydrogens and [other for other in drawing.sites if _lacks_hydrogen(other, drawing)] == [site]
-
-
-def _lacks_hydrogen(site: Site, drawing: Drawing) -> bool:
-    return sum(bond.kind.order for bond, _, _ in drawing.neighbours[site]) < _VALENCES.get(site.text, 0)
+    return shows_hydrogens and [other for other in drawing.sites if drawing.lacks_hydrogen(other)] == [site]
 
 
 def _is_open_ring(on_edge: Sequence[Site], drawing: Drawing) -> bool:

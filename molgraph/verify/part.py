@@ -86,4 +86,10 @@ def _may_be_one(one: Part, other: Part, page: Ink) -> bool:
         return True
     if any(mine.gap(theirs) == 0 for mine in one.strays for theirs in other.strays):
         return True
-    return touch(one.drawing, other.drawing, page)
+    return _reaches_for(one, other) or _reaches_for(other, one) or touch(one.drawing, other.drawing, page)
+
+
+def _reaches_for(one: Part, other: Part) -> bool:
+    """Whether an atom that is short of a bond has the other part a bond's length away, as when a stroke has faded."""
+    short = [site.at for site in one.drawing.sites if one.drawing.lacks_hydrogen(site)]
+    return any(abs(other.drawing.points - at).min() < 1.2 * one.drawing.bond_length for at in short)

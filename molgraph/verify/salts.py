@@ -1,9 +1,10 @@
 """Keeps counter-ions with their molecule. A known one joins the drawing beside it; a caption or reagent never does."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations, permutations
 
-import numpy as np
 from rdkit import Chem
 
 from molgraph.chem.build import glyphs_of
@@ -13,135 +14,144 @@ from molgraph.locate.furniture import Furniture
 from molgraph.locate.rect import Rect
 from molgraph.recognise.notes import Note
 from molgraph.verify.compound import Compound, WrittenIon
+from molgraph.verify.neighbours import stands_between, within_sight
 from molgraph.verify.part import Part
 
 # Lengths are in units.
-DOUBTFUL_REACH = 5.0
-_REACH = 3.5
-_BY_AN_ARROW = 2.0
-_CLEARLY_NEARER = 1.3
+_BESIDE = 3.5
+_AMOUNT = 1.6
 
+_CLEARLY_NEARER = 1.3
 _LEGIBLE = 0.5
 _SALT_LIKE = re.compile(
-    r"(?<!C)HC[lI1]|C[lI]H|BrH|HBr|TFA|H2O|CO2H|COOH|SO[34]|PO4|[Ss]alt|^\d?[A-Z][a-z]\d?\+$|^\d?(Cl|Br|X)-$"
+    r"(?<!C)HC([lI1]|\b)|C[lI]+H|BrH|HBr|TFA|H2O|CO2H|COOH|SO[34]|PO4|^\d?(Na|Li|Ca|Mg)$|^\d?[A-Z][a-z]\d?\+$|^\d?(Cl|Br|X)-$"
+    r"|(?i:sa[l1i]t|ch[l1i]or[il1]de|brom[il1]de|(mar|ma[l1i]e|sy[l1i]|tr|[l1i]f|ph|cet|xa[l1i]|ydr)ate$)"
 )
-_AMOUNT = re.compile(r"\*?[\dxn]{1,3}")
-_MAY_FORM_SALT = Chem.MolFromSmarts("[#7,!+0]")
+_ACID = Chem.MolFromSmarts("[OH][C,S,P]=O")
+_BASE = Chem.MolFromSmarts("[#7;+0;!$(N[C,S]=O)]")
+_NITROGEN_OR_CHARGE = Chem.MolFromSmarts("[#7,!+0]")
 
 
-def join_all(parts: Sequence[Part], notes: Sequence[Note], abbreviations: Abbreviations) -> Compound:
-    """One compound of everything in a picture."""
-    compound = Compound(sorted(parts, key=lambda part: -len(part.drawing.sites)))
-    drawn_ions = [part for part in compound.parts[1:] if _is_drawn_ion(part, abbreviations)]
-    neutral = [p for p in parts if not _is_drawn_ion(p, abbreviations) and not (p.mol and Chem.GetFormalCharge(p.mol))]
-    if len(parts) > 1 and neutral and len(neutral) + sum(map(_is_cation, parts)) > 1:
-        compound.flags.add(Flag.DISCONNECTED)
-    if any(_has_amount(part, notes) for part in drawn_ions):
-        compound.flags.add(Flag.UNCLEAR_SALT)
-    for note in notes:
-        _add_written(compound, note, abbreviations)
-    return compound
+@dataclass(frozen=True)
+class Salts:
+    """`formulas` may give ions. `words`, which are read less surely, only raise doubts."""
 
+    formulas: Sequence[Note]
+    words: Sequence[Note]
+    furniture: Furniture
+    abbreviations: Abbreviations
 
-def join_neighbours(
-    parts: Sequence[Part], notes: Sequence[Note], furniture: Furniture, abbreviations: Abbreviations
-) -> list[Compound]:
-    """The compounds of a page."""
-    drawn_ions = [part for part in parts if _is_drawn_ion(part, abbreviations)]
-    compounds = [Compound([part]) for part in parts if part not in drawn_ions]
-    hosts = [c for c in compounds if not c.parts[0].mol or c.parts[0].mol.HasSubstructMatch(_MAY_FORM_SALT)]
-    for ion in drawn_ions:
-        host, doubted = _owner(ion.box, hosts, furniture)
-        if host and _is_evenly_spaced(ion, host, hosts, furniture):
-            doubted, host = [host], None
-        if host:
-            host.parts.append(ion)
-            doubted += [host] * _has_amount(ion, notes)
-        else:
-            compounds.append(Compound([ion], flags={Flag.UNCLEAR_SALT} if doubted else set()))
-        _doubt(doubted)
-    for note in notes:
-        if _ions_in(glyphs_of(note.label), abbreviations) or _SALT_LIKE.search(note.label.text):
-            host, doubted = _owner(note.box, compounds, furniture)
+    def join_all(self, parts: Sequence[Part]) -> Compound:
+        """One compound of everything in a picture."""
+        compound = Compound(sorted(parts, key=lambda part: -len(part.drawing.sites)))
+        molecules = [part for part in parts if not self._is_ion(part) and not _charge(part)]
+        if molecules and len(molecules) + sum(_charge(part) > 0 for part in parts) > 1:
+            compound.flags.add(Flag.DISCONNECTED)
+        for part in filter(self._is_ion, compound.parts[1:]):
+            self._check_amount(part.box, compound)
+        for note, ions in self._mentions():
+            self._add_written(compound, note, ions)
+        return compound
+
+    def join_neighbours(self, parts: Sequence[Part]) -> list[Compound]:
+        """The compounds of a page."""
+        drawn_ions = list(filter(self._is_ion, parts))
+        hosts = [Compound([part]) for part in parts if part not in drawn_ions]
+        compounds = hosts + [alone for ion in drawn_ions if (alone := self._add_drawn(ion, hosts))]
+        for note, ions in self._mentions():
+            host, doubted = self._owner(note.box, compounds)
             _doubt(doubted)
             if host:
-                _add_written(host, note, abbreviations)
-    return compounds
+                self._add_written(host, note, ions)
+        for pair in combinations(compounds, 2) if self.furniture.dots else ():
+            if any(_joins(dot, *pair) for dot in self.furniture.dots):
+                _doubt(pair)
+        return compounds
+
+    def _mentions(self) -> list[tuple[Note, list[Ion]]]:
+        """The notes that name a salt, with their ions where those are known."""
+        parsed = [(note, self._ions_in(glyphs_of(note.label))) for note in self.formulas]
+        known = [(note, ions) for note, ions in parsed if ions]
+        rest = (note for note in (*self.formulas, *self.words) if all(note.box != other.box for other, _ in known))
+        return known + [(note, []) for note in rest if _SALT_LIKE.search(note.label.text)]
+
+    def _ions_in(self, glyphs: tuple[Glyph, ...]) -> list[Ion]:
+        """The ions that a phrase consists of, as 2HCl·H2O does of two; none if there is anything else in it."""
+        for end in range(len(glyphs), 1, -1):
+            if first := parse_ion(glyphs[:end], self.abbreviations):
+                rest = self._ions_in(glyphs[end:])
+                if rest or end == len(glyphs):
+                    return [first, *rest]
+        return []
+
+    def _add_written(self, compound: Compound, note: Note, ions: Sequence[Ion]) -> None:
+        """An open amount, as in xHCl, has no SMILES, and gives only a flag."""
+        fixed = [WrittenIon(ion.mol, ion.multiple, note.box, note.label.confidence) for ion in ions if ion.multiple]
+        compound.ions += fixed
+        is_odd = any(one.text != other.text and one.text in other.text for one, other in permutations(ions, 2))
+        if not ions or len(fixed) < len(ions) or is_odd or note.label.confidence < _LEGIBLE:
+            _doubt([compound])
+        self._check_amount(note.box, compound)
+
+    def _add_drawn(self, ion: Part, hosts: Sequence[Compound]) -> Compound | None:
+        """Joins an ion to its host, or returns it as a compound of its own."""
+        host, doubted = self._owner(ion.box, [host for host in hosts if _may_pair(ion, host.parts[0])])
+        if host and self._is_evenly_spaced(ion, host, hosts):
+            doubted, host = [host], None
+        _doubt(doubted)
+        if host is None:
+            return Compound([ion], flags={Flag.UNCLEAR_SALT} if doubted else set())
+        host.parts.append(ion)
+        self._check_amount(ion.box, host)
+        return None
+
+    def _owner(self, box: Rect, hosts: Sequence[Compound]) -> tuple[Compound | None, list[Compound]]:
+        """The compound that an ion joins, if any, and those that are in doubt because of it."""
+        near = within_sight(box, hosts, self.furniture)
+        rivals = [sighting.compound for sighting in near if sighting.distance <= _CLEARLY_NEARER * near[0].distance]
+        if not near or near[0].distance > _BESIDE or not near[0].is_clear:
+            return None, rivals
+        return rivals[0], rivals if len(rivals) > 1 else []
+
+    def _is_evenly_spaced(self, ion: Part, host: Compound, hosts: Sequence[Compound]) -> bool:
+        """Whether a small molecule is no nearer than other compounds are: it may be one more entry in a grid."""
+        box = host.parts[0].box
+        others = within_sight(box, [other for other in hosts if other is not host], self.furniture)
+        return bool(others) and others[0].distance < _CLEARLY_NEARER * ion.distance(box)
+
+    def _check_amount(self, ion: Rect, compound: Compound) -> None:
+        """Short text just before an ion, and apart from it, may be its amount."""
+        reach = _AMOUNT * compound.unit
+        before = Rect(round(ion.x0 - reach), ion.y0, ion.x0, ion.y1)
+        short = (text for text in self.furniture.texts if text.width < reach and (text & before).area)
+        ions = [ion, *(other.box for other in compound.ions)]
+        if any(not any((text & box).area for box in ions) for text in short):
+            _doubt([compound])
+
+    def _is_ion(self, part: Part) -> bool:
+        return part.mol is not None and part.mol.GetNumAtoms() < 35 and is_counter_ion(part.mol, self.abbreviations)
 
 
-def _doubt(compounds: Sequence[Compound]) -> None:
+def _doubt(compounds: Iterable[Compound]) -> None:
     for compound in compounds:
         compound.flags.add(Flag.UNCLEAR_SALT)
 
 
-def _add_written(compound: Compound, note: Note, abbreviations: Abbreviations) -> None:
-    ions = _ions_in(glyphs_of(note.label), abbreviations)
-    fixed = [WrittenIon(ion.mol, ion.multiple, note.box, note.label.confidence) for ion in ions if ion.multiple]
-    compound.ions += fixed  # An open amount, as in xHCl, has no SMILES.
-    if len(fixed) < len(ions) or note.label.confidence < _LEGIBLE if ions else _SALT_LIKE.search(note.label.text):
-        compound.flags.add(Flag.UNCLEAR_SALT)
+def _charge(part: Part) -> int:
+    return Chem.GetFormalCharge(part.mol) if part.mol else 0
 
 
-def _ions_in(glyphs: tuple[Glyph, ...], abbreviations: Abbreviations) -> list[Ion]:
-    """The ions that a phrase consists of, as 2HCl·H2O does of two; none if there is anything else in it."""
-    for end in range(len(glyphs), 1, -1):
-        if first := parse_ion(glyphs[:end], abbreviations):
-            rest = _ions_in(glyphs[end:], abbreviations) if glyphs[end:] else []
-            if rest or end == len(glyphs):
-                return [first, *rest]
-    return []
+def _may_pair(ion: Part, host: Part) -> bool:
+    """A free base goes with an acid, and anything else with a nitrogen or a charge."""
+    if not ion.mol or not host.mol:
+        return True
+    is_base = not _charge(ion) and ion.mol.HasSubstructMatch(_BASE) and not ion.mol.HasSubstructMatch(_ACID)
+    return host.mol.HasSubstructMatch(_ACID if is_base else _NITROGEN_OR_CHARGE)
 
 
-def _owner(box: Rect, hosts: Sequence[Compound], furniture: Furniture) -> tuple[Compound | None, list[Compound]]:
-    """The compound that an ion joins, if any, and those that are in doubt because of it."""
-    near = _within_sight(box, hosts, furniture)
-    if not near:
-        return None, []
-    distance, host = near[0]
-    rivals = [other for far, other in near if far < _CLEARLY_NEARER * distance]
-    if distance > _REACH:
-        return None, rivals
-    return host, rivals if len(rivals) > 1 else []
-
-
-def _within_sight(box: Rect, hosts: Sequence[Compound], furniture: Furniture) -> list[tuple[float, Compound]]:
-    """The compounds near a box with no rule, arrow or text in between, nearest first."""
-    found = []
-    for host in hosts:
-        part = host.parts[0]
-        if (distance := part.distance(box)) < DOUBTFUL_REACH and not _is_reagent(box, part, furniture):
-            nearest = part.drawing.points[np.argmin(box.distances(part.drawing.points))]
-            if not furniture.lies_between(box.centre, nearest, ignored=box):
-                found.append((distance, host))
-    return sorted(found, key=lambda pair: pair[0])
-
-
-def _is_reagent(box: Rect, part: Part, furniture: Furniture) -> bool:
-    """Whether it stands along a line that, unlike the rule of a table, does not also pass the molecule."""
-
-    def passes(line: Rect, point: complex) -> bool:
-        return line.x0 < point.real < line.x1 if line.width > line.height else line.y0 < point.imag < line.y1
-
-    return any(
-        line.gap(box) < _BY_AN_ARROW * part.drawing.unit and passes(line, box.centre)
-        for line in furniture.lines
-        if not passes(line, part.box.centre) or max(line.width, line.height) < min(part.box.width, part.box.height)
-    )
-
-
-def _is_evenly_spaced(ion: Part, host: Compound, hosts: Sequence[Compound], furniture: Furniture) -> bool:
-    """Whether a small molecule is no nearer than other compounds are: it may be one more entry in a grid."""
-    others = _within_sight(host.parts[0].box, [other for other in hosts if other is not host], furniture)
-    return bool(others) and others[0][0] < _CLEARLY_NEARER * ion.distance(host.parts[0].box)
-
-
-def _has_amount(ion: Part, notes: Sequence[Note]) -> bool:
-    return any(_AMOUNT.fullmatch(note.label.text) and ion.distance(note.box) < 2 for note in notes)
-
-
-def _is_drawn_ion(part: Part, abbreviations: Abbreviations) -> bool:
-    return part.mol is not None and part.mol.GetNumAtoms() < 35 and is_counter_ion(part.mol, abbreviations)
-
-
-def _is_cation(part: Part) -> bool:
-    return part.mol is not None and Chem.GetFormalCharge(part.mol) > 0
+def _joins(dot: Rect, one: Compound, other: Compound) -> bool:
+    """Whether a dot stands between two drawings at half height, as in the formula of a salt."""
+    if max(dot.gap(one.box), dot.gap(other.box)) > _AMOUNT * one.unit or not stands_between(dot, one.box, other.box):
+        return False
+    shared = one.box & other.box
+    return abs(dot.centre.imag - shared.centre.imag) < 0.3 * shared.height

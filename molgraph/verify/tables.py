@@ -12,36 +12,35 @@ from molgraph.recognise.notes import Note
 from molgraph.verify.compound import Compound
 from molgraph.verify.part import Part
 
-_VARIABLE = re.compile(r"R[\da-e']|^-?(R|[AEGJLMQTUVWXYZ]|Ar|Het|Cy|Ring[A-Z])[\d']{0,2}[a-e]?-?$")
+_VARIABLE = re.compile(r"R[\da-e']|^-?(R|[AEGJLMQTUVWXYZ]|Ar|Het|Cy|Ring[A-Z])[\d']{0,2}[a-e]?-?$|(?i:ubst.t)")
 _OVER_ITS_RULE = 2.5
 _LARGEST_SUBSTITUENT = 24
-_ANY_DUMMY = Chem.MolFromSmarts("[#0D1]")
+_END_DUMMY = Chem.MolFromSmarts("[#0D1]")
 
 
 def headings_over(part: Part, furniture: Furniture) -> list[Rect]:
-    """The phrases that might head the column of a drawing that might be a substituent."""
-    if not part.drawing.bare_ends:
-        return []
-    unit, box = part.drawing.unit, part.box
-    rules = [rule for rule in furniture.rules_across(box) if rule.y0 < box.y0]
-    return [
-        phrase
-        for phrase in furniture.phrases
-        if box.x0 - unit < phrase.centre.real < box.x1 + unit
-        and any(0 <= rule.y0 - phrase.y1 < _OVER_ITS_RULE * unit for rule in rules)
-    ]
+    """Over each rule above a drawing, the phrases that are in its column or nearest to it."""
+    unit, box, found = part.drawing.unit, part.box, []
+
+    def offset(phrase: Rect) -> float:
+        return max(0, box.x0 - phrase.x1, phrase.x0 - box.x1)
+
+    for rule in furniture.rules_over(box):
+        row = [phrase for phrase in furniture.phrases if 0 <= rule.y0 - phrase.y1 < _OVER_ITS_RULE * unit]
+        nearest = min(map(offset, row), default=0)
+        found += [phrase for phrase in row if offset(phrase) == nearest < 4 * unit]
+    return found
 
 
 def is_substituent(compound: Compound, page: Sequence[Compound], notes: Sequence[Note], furniture: Furniture) -> bool:
-    """A drawing with a bare bond is one if an R heads its column, or its table hangs under a core that it lacks."""
+    """It is one if a variable heads its column, or if it has a bare bond and its table hangs under a core it lacks."""
     part = compound.parts[0]
-    rules = [rule for rule in furniture.rules_across(part.box) if rule.y0 < part.box.y0]
-    if not part.drawing.bare_ends or not rules or Flag.MARKUSH in part.flags:
+    rules, headings = furniture.rules_over(part.box), headings_over(part, furniture)
+    if not rules or Flag.MARKUSH in part.flags:
         return False
-    headings = headings_over(part, furniture)
     if any(note.box in headings and _VARIABLE.search(note.label.text) for note in notes):
         return True
-    if not part.mol or part.mol.GetNumAtoms() > _LARGEST_SUBSTITUENT:
+    if not part.drawing.bare_ends or not part.mol or part.mol.GetNumAtoms() > _LARGEST_SUBSTITUENT:
         return False
     table = Rect.union(rules)
     cores = [
@@ -59,5 +58,5 @@ def _holds_core(mol: Chem.Mol, core: Part) -> bool:
         return False
     options = Chem.AdjustQueryParameters.NoAdjustments()
     options.makeDummiesQueries = options.makeBondsGeneric = True
-    scaffold = Chem.DeleteSubstructs(core.mol, _ANY_DUMMY)
+    scaffold = Chem.DeleteSubstructs(core.mol, _END_DUMMY)
     return scaffold.GetNumAtoms() > 5 and mol.HasSubstructMatch(Chem.AdjustQueryProperties(scaffold, options))

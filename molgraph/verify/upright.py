@@ -35,13 +35,13 @@ def upright_labels(reading: Reading) -> set[str]:
 
 
 def may_be_turned(reading: Reading) -> bool:
-    if upright_labels(reading):
-        return False
-    return (
-        reading.confidence < _ABOVE_SUSPICION
-        or _faults(reading) > 0
-        or any(_has_suspect_label(p.drawing) for p in reading.parts)
-    )
+    is_troubled = reading.confidence < _ABOVE_SUSPICION or _faults(reading) > 0
+    return reads_as_if_turned(reading) or (is_troubled and not upright_labels(reading))
+
+
+def reads_as_if_turned(reading: Reading) -> bool:
+    """Whether it has a label that is more often another one turned, and none that proves it upright."""
+    return not upright_labels(reading) and any(_has_suspect_label(part.drawing) for part in reading.parts)
 
 
 def merit(reading: Reading, turns: int) -> float:

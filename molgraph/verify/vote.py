@@ -9,7 +9,7 @@ from rdkit import Chem
 
 from molgraph.chem.identity import smiles_of
 from molgraph.flags import Flag
-from molgraph.structure import Vote
+from molgraph.structure import KIND_FLAGS, Vote
 from molgraph.verify.part import Part
 
 _HOPELESS = 0.01
@@ -21,7 +21,7 @@ _MISREAD = {Flag.INVALID_VALENCE, Flag.DISCONNECTED, Flag.HYDROGEN_COUNT, Flag.U
 """Flags that suggest a misreading, which another look may put right."""
 _INCOMPLETE = {Flag.UNEXPLAINED_INK, Flag.CUT_OFF}
 _UNCLEAR = {Flag.AMBIGUOUS_LABEL, Flag.UNCLEAR_STEREO}
-_KINDS = {Flag.MARKUSH, Flag.FRAGMENT, Flag.POLYMER}
+_KINDS = set(KIND_FLAGS)
 _PENALTY = 0.2
 
 

@@ -111,3 +111,19 @@ def test_doubt_stays_with_its_atom_and_bond():
     sites[2].confidence = 0.7
     mol, _ = built(sites, (0, 1, Edge.SINGLE, 0.6), (1, 2))
     assert (confidences(mol.GetAtoms()), confidences(mol.GetBonds())) == ((1, 1, 0.7), (0.6, 1))
+
+
+def test_a_wavy_bond_from_a_carbonyl_is_an_attachment():
+    sites = [site(0), site(UP, "O"), site(LEFT), site(RIGHT, "Ph")]
+    assert built(sites, (0, 1, Edge.DOUBLE), (0, 2, Edge.WAVY), (0, 3)).flags == {Flag.FRAGMENT}
+
+
+def test_a_fischer_projection_is_flagged():
+    sites = [site(0), site(-30, "H"), site(30, "OH"), site(-30j, "CHO"), site(30j, "CH2OH")]
+    assert built(sites, (0, 1), (0, 2), (0, 3), (0, 4)).flags == {Flag.UNCLEAR_STEREO}
+
+
+def test_a_haworth_ring_is_flagged():
+    ring = [site(-14j, "O"), site(36), site(20 + 22j), site(-20 + 22j), site(-36)]
+    bonds = [(k, (k + 1) % 5) for k in range(5)]
+    assert built([*ring, site(36 - 30j, "OH"), site(-36 - 30j)], *bonds, (1, 5), (4, 6)).flags == {Flag.UNCLEAR_STEREO}

@@ -147,7 +147,7 @@ def test_a_caption_is_no_part_of_the_molecule(read, caption):
     assert_accepted(read(beside(CHIRAL, caption, gap=70)), CHIRAL)
 
 
-@pytest.mark.parametrize("note", ["(+/-)", "(±)", "rac", "racemic", "*R", "RS"])
+@pytest.mark.parametrize("note", ["(+/-)", "(±)", "rac", "racemic", "*R", "RS", "(RS)", "(R,S)", "R or S"])
 def test_a_note_on_the_stereo_is_flagged(read, note):
     assert Flag.STEREO_NOTE in read(beside(CHIRAL, note)).flags
 

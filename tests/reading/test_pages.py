@@ -135,10 +135,11 @@ def table(heading, entries, core=None):
 
 
 @pytest.mark.parametrize(
-    ("heading", "core"), [("R1", None), ("Group", labelled("*C(=O)Nc1ccc2ccccc2c1", "R<sup>1</sup>"))]
+    ("heading", "core"),
+    [("R1", None), ("Substituent", None), ("Group", labelled("*C(=O)Nc1ccc2ccccc2c1", "R<sup>1</sup>"))],
 )
 def test_substituents_with_a_bare_bond_are_fragments(read_page, heading, core):
-    structures = read_page(table(heading, ["CN1CCOCC1", "Cc1ccc(Cl)cc1"], core))
+    structures = read_page(table(heading, ["C[C@@H]1CCOC1", "Cc1ccc(Cl)cc1"], core))
     assert [structure.kind for structure in structures[-2:]] == [Kind.FRAGMENT] * 2
 
 
@@ -182,3 +183,76 @@ def test_a_rule_along_a_bond_makes_no_accepted_double_bond(read_page):
     paper.line((200, top - 8), (1500, top - 8))
     [structure] = read_page(paper.pixels)
     assert structure.flags or structure.smiles == canonical("OC1CCC(Cl)CC1")
+
+
+@pytest.mark.parametrize("before", ["2", "0.5"])
+@pytest.mark.parametrize("drawn", [True, False])
+def test_a_number_apart_from_its_ion_is_not_dropped(read_page, before, drawn):
+    paper = Paper()
+    y = paper.put(AMINE, 300, 300)[3] + 60
+    paper.write(before, 300, y)
+    if drawn:
+        paper.put(MALEIC, 385, y - 20)
+    else:
+        paper.write("HCl", 385, y)
+    assert Flag.UNCLEAR_SALT in read_page(paper.pixels)[0].flags
+
+
+def test_a_dot_does_not_keep_an_ion_away(read_page):
+    paper = Paper()
+    _, top, right, bottom = paper.put(AMINE, 300, 300)
+    y = (top + bottom) // 2
+    paper.pen.circle((right + 45, y), 7, 0)
+    paper.write("HCl", right + 95, y - 20)
+    assert outcomes(read_page(paper.pixels)) == accepted(AMINE + ".Cl")
+
+
+@pytest.mark.parametrize("lines", [["Compound 12", "HCl"], ["hydrochloride"], ["fumarate"]])
+def test_a_salt_that_is_not_plainly_given_is_flagged(read_page, lines):
+    paper = Paper()
+    bottom = paper.put(AMINE, 300, 300)[3]
+    for row, text in enumerate(lines):
+        paper.write(text, 400 + 60 * row, bottom + 40 + 50 * row)
+    assert outcomes(read_page(paper.pixels)) == [(canonical(AMINE), (Flag.UNCLEAR_SALT,))]
+
+
+def test_a_dot_between_two_drawings_flags_both(read_page):
+    paper = Paper()
+    _, top, right, bottom = paper.put(AMINE, 300, 300)
+    paper.pen.circle((right + 50, (top + bottom) // 2), 6, 0)
+    paper.put("OC(=O)c1cc(Cl)ccc1F", right + 100, top - 30)
+    assert [structure.flags for structure in read_page(paper.pixels)] == [(Flag.UNCLEAR_SALT,)] * 2
+
+
+@pytest.mark.parametrize(("length", "lines"), [(80, ["HCl"]), (220, ["TFA", "DCM", "rt, 2 h"])])
+def test_reagents_over_a_short_arrow_or_in_a_stack_are_no_salt(read_page, length, lines):
+    paper = Paper()
+    _, top, right, bottom = paper.put(AMINE, 200, 400)
+    x, y = right + 50, (top + bottom) // 2 + 40
+    paper.line((x, y), (x + length, y), (x + length - 16, y - 8), (x + length - 16, y + 8), (x + length, y))
+    for row, text in enumerate(reversed(lines)):
+        paper.write(text, x + 10, y - 55 - 42 * row)
+    assert outcomes(read_page(paper.pixels)) == accepted(AMINE)
+
+
+@pytest.mark.parametrize(("other", "sign"), [("CC(=O)O", "+"), ("CCN(CC)CC", "")])
+def test_a_second_reactant_is_no_salt(read_page, other, sign):
+    paper = Paper()
+    _, top, right, _ = paper.put(AMINE, 300, 300)
+    paper.write(sign, right + 45, top - 5, size=44)
+    paper.put(other, right + 120, top)
+    assert outcomes(read_page(paper.pixels)) == accepted(AMINE, other)
+
+
+def test_a_drawing_upside_down_on_an_upright_page_is_flagged(read_page):
+    paper = Paper()
+    paper.put("Fc1cccnc1", 400, 400)
+    paper.image.paste(paper.image.rotate(180))
+    paper.put(AMINE, 300, 300)
+    assert [bool(structure.flags) for structure in read_page(paper.pixels)] == [False, True]
+
+
+def test_a_page_on_a_black_scanner_bed(read_page):
+    paper = Paper(1200, 1500)
+    paper.put(AMINE, 300, 300)
+    assert outcomes(read_page(np.pad(paper.pixels, 400))) == accepted(AMINE)
