@@ -80,7 +80,10 @@ class Rect(NamedTuple):
         shared = self & other
         return hypot(min(shared.width, 0), min(shared.height, 0))
 
-    def distances(self, points: NDArray[np.complex128]) -> NDArray[np.float64]:
+    def distances(self, points: NDArray[np.complex128] | complex) -> NDArray[np.float64]:
         """How far each point lies outside."""
-        x, y = points.real, points.imag
-        return np.hypot(x - x.clip(self.x0, self.x1), y - y.clip(self.y0, self.y1))
+        x, y = np.real(points), np.imag(points)
+        return np.hypot(x - np.clip(x, self.x0, self.x1), y - np.clip(y, self.y0, self.y1))
+
+    def holds(self, points: NDArray[np.complex128]) -> NDArray[np.bool_]:
+        return self.distances(points) == 0

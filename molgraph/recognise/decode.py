@@ -14,12 +14,16 @@ from molgraph.recognise.view import View
 
 _BONDS = slice(Edge.SINGLE, Edge.DASHED + 1)
 _REVERSED = [edge.reversed for edge in Edge]
-_UP, _DOWN = [Edge.WEDGE, Edge.WEDGE_REVERSED, Edge.BOLD], [Edge.HASH, Edge.HASH_REVERSED, Edge.HASHED, Edge.DASHED]
 _MEANING_THE_SAME = {
-    edge: [other for other in alike if other != edge.reversed or other == edge]
-    for alike in (_UP, _DOWN)
-    for edge in alike
+    Edge.WEDGE: [Edge.WEDGE, Edge.BOLD],
+    Edge.WEDGE_REVERSED: [Edge.WEDGE_REVERSED, Edge.BOLD],
+    Edge.BOLD: [Edge.BOLD, Edge.WEDGE, Edge.WEDGE_REVERSED],
+    Edge.HASH: [Edge.HASH, Edge.HASHED, Edge.DASHED],
+    Edge.HASH_REVERSED: [Edge.HASH_REVERSED, Edge.HASHED, Edge.DASHED],
+    Edge.HASHED: [Edge.HASHED, Edge.DASHED, Edge.HASH, Edge.HASH_REVERSED],
+    Edge.DASHED: [Edge.DASHED, Edge.HASHED, Edge.HASH, Edge.HASH_REVERSED],
 }
+"""Doubt among these takes nothing from a bond's confidence."""
 _NEGLIGIBLE = 0.02
 _HALF_SEEN = 0.15
 _FULL_HEAT = 0.55

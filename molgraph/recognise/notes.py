@@ -4,11 +4,13 @@ The reader is trained to pass over captions, but reads what looks like a label o
 one: a formula whole, and anything else a glyph at a time, each after an N.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from molgraph.locate.maps import rescale
 from molgraph.locate.masks import blots
@@ -22,10 +24,13 @@ from molgraph.recognise.supergraph import Supergraph
 _TALLEST_GLYPH = 16
 _USUAL_GLYPH = 12.5
 _BOND = 18
+_INDENT = 21
 _N = 12
+_RISE = 8
 _GAP = 18
 _WIDTH = 384
-_UNREAD = "?"
+
+_UNREAD = Character("?", Script.BASE, 0j)
 
 
 class Note(NamedTuple):
@@ -33,14 +38,40 @@ class Note(NamedTuple):
     label: Site
 
 
+class _Phrase:
+    """Some text in pieces, from left to right, and the factor that brings it to the size of a label."""
+
+    def __init__(self, ink: Ink) -> None:
+        self.ink = ink
+        self.numbers, pieces = blots(np.greater(ink, 60).view(np.uint8))
+        self.pieces = dict(sorted(pieces.items(), key=lambda item: item[1].x0))
+        heights = np.array([piece.height for piece in pieces.values()])
+        usual = np.median(heights[heights > heights.max() / 2])
+        self.factor = min(4, _TALLEST_GLYPH / heights.max(), _USUAL_GLYPH / usual)
+        self.letters = int((heights * self.factor > 0.6 * _USUAL_GLYPH).sum())
+
+    def as_formula(self) -> Ink:
+        tallest = max(self.pieces.values(), key=lambda piece: piece.height)
+        return _on_a_bond(rescale(self.ink, self.factor), round(self.factor * tallest.centre.imag), after_n=False)
+
+    def as_glyphs(self) -> Iterator[Ink]:
+        glyphs = {k: piece for k, piece in self.pieces.items() if max(piece.width, piece.height) * self.factor > 3.5}
+        baseline = self.factor * np.median([piece.y1 for piece in glyphs.values()] or [0])
+        for number, piece in glyphs.items():
+            alone = np.pad(np.where(self.numbers == number, self.ink, 0)[:, piece.x0 : piece.x1], ((0, 0), (1, 1)))
+            yield _on_a_bond(rescale(alone, self.factor), max(0, round(baseline) - 7), after_n=True)
+
+
 class Slate:
     """One picture that holds all the phrases of a page, for the reader to read at a go."""
 
     def __init__(self, page: Ink, formulas: Sequence[Rect], words: Sequence[Rect]) -> None:
+        self._phrases = {box: _Phrase(page[box.slices]) for box in {*formulas, *words}}
         self._strips: list[tuple[Rect, Ink]] = []
-        self._formulas = {box: self._add(*_as_formula(page[box.slices])) for box in formulas}
-        self._letters = {box: _count_letters(page[box.slices]) for box in formulas}
-        self._words = {box: [self._add(*glyph) for glyph in _as_glyphs(page[box.slices])] for box in words}
+        self._formulas = {box: self._add(self._phrases[box].as_formula(), _INDENT) for box in formulas}
+        self._words = {
+            box: [self._add(strip, _INDENT + _N) for strip in self._phrases[box].as_glyphs()] for box in words
+        }
 
     def picture(self) -> Ink:
         extent = Rect.union(place for place, _ in self._strips).grown(_GAP)
@@ -50,79 +81,40 @@ class Slate:
         return picture
 
     def read(self, graph: Supergraph) -> tuple[list[Note], list[Note]]:
-        """The formulas and the words."""
+        """The formulas and the words. A formula of which the reader passed over a letter has no confidence."""
         classes, points = graph.nodes.argmax(1), graph.xy @ np.array([1, 1j])
-        in_order = np.argsort(graph.xy[:, 0])
-        glyphs = in_order[classes[in_order] >= len(Mark)]
+        glyphs = np.array([node for node in np.argsort(points.real) if classes[node] >= len(Mark)], int)
 
-        def note(box: Rect, nodes: Sequence[int | None]) -> Note:
-            found = [node for node in nodes if node is not None]
-            characters = tuple(
-                Character(_UNREAD, Script.BASE, box.centre)
-                if node is None
-                else Character(GLYPHS[classes[node] - len(Mark)], Script(graph.scripts[node]), box.centre)
-                for node in nodes
-            )
-            is_whole = len(found) >= self._letters.get(box, 0)
-            confidence = float(graph.nodes[found].max(1).prod() * is_whole)
-            return Note(box, Site(Mark.NONE, box.centre, characters, confidence))
+        def text(nodes: NDArray[np.intp]) -> list[Character]:
+            return [Character(GLYPHS[classes[k] - len(Mark)], Script(graph.scripts[k]), points[k]) for k in nodes]
 
-        def within(place: Rect) -> list[int | None]:
-            return glyphs[place.distances(points[glyphs]) == 0].tolist()
+        formulas, words = [], []
+        for box, place in self._formulas.items():
+            nodes = glyphs[place.holds(points[glyphs])]
+            confidence = float(graph.nodes[nodes].max(1).prod()) if len(nodes) >= self._phrases[box].letters else 0.0
+            formulas.append(Note(box, Site(Mark.NONE, box.centre, tuple(text(nodes)), confidence)))
+        for box, places in self._words.items():
+            spelt = (text(glyphs[place.holds(points[glyphs])]) or [_UNREAD] for place in places)
+            words.append(Note(box, Site(Mark.NONE, box.centre, tuple(chain(*spelt)))))
+        return formulas, words
 
-        return (
-            [note(box, within(place)) for box, place in self._formulas.items()],
-            [
-                note(box, [n for place in places for n in within(place) or [None]])
-                for box, places in self._words.items()
-            ],
-        )
-
-    def _add(self, text: Ink, middle: int, after_n: bool) -> Rect:
-        """Hangs text on a bond in the next free place, and says where the text is."""
-        indent, rise = _BOND + 3 + _N * after_n, _TALLEST_GLYPH // 2
-        strip = np.pad(text, ((rise, rise), (indent, 0)))
-        y = rise + middle
-        cv2.line(strip, (0, y), (_BOND, y), 255, 1)
-        if after_n:
-            corners = np.array([(0, 6), (0, -6), (_N - 4, 6), (_N - 4, -6)]) + np.array([_BOND + 3, y])
-            cv2.polylines(strip, [corners], False, 255, 1, cv2.LINE_AA)
-
-        x, top = _GAP, _GAP - rise
+    def _add(self, strip: Ink, indent: int) -> Rect:
+        """Puts a strip in the next free place, and says where its text is."""
+        x, top = _GAP, _GAP - _RISE
         if self._strips:
             last = self._strips[-1][0]
             x, top = last.x1 + _GAP, last.y0
             if x + strip.shape[1] > _WIDTH:
-                x, top = _GAP, max(place.y1 for place, _ in self._strips) + rise
+                x, top = _GAP, max(place.y1 for place, _ in self._strips) + _RISE
         place = Rect.of(strip).moved(complex(x, top))
         self._strips.append((place, strip))
         return place._replace(x0=place.x0 + indent)
 
 
-def _sized(phrase: Ink) -> tuple[np.ndarray, dict[int, Rect], float]:
-    """The connected pieces of a phrase from left to right, and the factor that brings it to the size of a label."""
-    pieces, rects = blots(np.greater(phrase, 60).view(np.uint8))
-    rects = dict(sorted(rects.items(), key=lambda item: item[1].x0))
-    heights = np.array([rect.height for rect in rects.values()])
-    usual = np.median(heights[heights > heights.max() / 2])
-    return pieces, rects, min(4, _TALLEST_GLYPH / heights.max(), _USUAL_GLYPH / usual)
-
-
-def _count_letters(phrase: Ink) -> int:
-    _, rects, factor = _sized(phrase)
-    return sum(rect.height * factor > 0.6 * _USUAL_GLYPH for rect in rects.values())
-
-
-def _as_formula(phrase: Ink) -> tuple[Ink, int, bool]:
-    _, rects, factor = _sized(phrase)
-    tallest = max(rects.values(), key=lambda rect: rect.height)
-    return rescale(phrase, factor), round(factor * tallest.centre.imag), False
-
-
-def _as_glyphs(phrase: Ink) -> list[tuple[Ink, int, bool]]:
-    pieces, rects, factor = _sized(phrase)
-    glyphs = {piece: rect for piece, rect in rects.items() if max(rect.width, rect.height) * factor > 3.5}
-    baseline = np.median([rect.y1 for rect in glyphs.values()] or [0])
-    middle = max(0, round(factor * baseline) - 7)
-    alone = (np.where(pieces == piece, phrase, 0)[:, rect.x0 : rect.x1] for piece, rect in glyphs.items())
-    return [(rescale(np.pad(glyph, ((0, 0), (1, 1))), factor), middle, True) for glyph in alone]
+def _on_a_bond(text: Ink, middle: int, after_n: bool) -> Ink:
+    strip, y = np.pad(text, ((_RISE, _RISE), (_INDENT + _N * after_n, 0))), _RISE + middle
+    cv2.line(strip, (0, y), (_BOND, y), 255, 1)
+    if after_n:
+        corners = np.array([(0, 6), (0, -6), (_N - 4, 6), (_N - 4, -6)]) + np.array([_INDENT, y])
+        cv2.polylines(strip, [corners], False, 255, 1, cv2.LINE_AA)
+    return strip

@@ -13,7 +13,7 @@ from molgraph.recognise.notes import Note, Slate
 from molgraph.recognise.supergraph import Supergraph
 from molgraph.verify import captions, plausible, tables
 from molgraph.verify.compound import Compound
-from molgraph.verify.ink import footprint
+from molgraph.verify.footprint import footprint
 from molgraph.verify.neighbours import REACH
 from molgraph.verify.part import Part
 from molgraph.verify.salts import Salts
@@ -38,9 +38,8 @@ class Context:
                 continue
             if single or phrase in headings or any(part.distance(phrase) < REACH for part in parts):
                 formulas.append(phrase)
-            if (phrase in headings and phrase.width > 3 * phrase.height) or any(
-                captions.bears_on(phrase, part, single) for part in parts
-            ):
+            is_long_heading = phrase in headings and phrase.width > 3 * phrase.height
+            if is_long_heading or any(captions.bears_on(phrase, part, single) for part in parts):
                 words.append(phrase)
         self.slate = Slate(left, formulas, words) if formulas else None
 
@@ -68,7 +67,7 @@ class Context:
         """The counter-ions already read in a phrase, if they are all there is to it."""
         for part in self.parts:
             slack = 0.45 * part.drawing.unit
-            ions = [ion for ion in part.ions if phrase.distances(ion.points).max() == 0 and ion.confidence > 0.9]
+            ions = [ion for ion in part.ions if phrase.holds(ion.points).all() and ion.confidence > 0.9]
             boxes = [Rect.spanning(ion.points).grown(slack) & phrase for ion in ions]
             if boxes and sum(box.width for box in boxes) > phrase.width - slack / 3:
                 return [Note(box, ion.sites[0]) for box, ion in zip(boxes, ions, strict=True)]

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from molgraph.locate.masks import blots, box_kernel, long_runs
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
-from molgraph.recognise.classes import Edge, Mark, Script
 from molgraph.recognise.drawing import Drawing
+from molgraph.verify.footprint import footprint
 
 INKED = 80
 """The strength from which a pixel counts as ink."""
@@ -26,11 +26,8 @@ _OVERSHOOT = 0.45
 _BESIDE = 0.55
 _LONG_LINE = 2.2
 _REACH = 2.0
-_HALF_WIDTHS = {Edge.SINGLE: 0.14, Edge.DOUBLE: 0.36, Edge.TRIPLE: 0.36, Edge.AROMATIC: 0.55}
-_WEDGE_HALF_WIDTH = 0.28
-_OVERHANG = 0.12
+
 _CORE = 0.55
-_MARK_RADII = {Mark.ATTACHMENT: 1.0, Mark.BRACKET: 1.3, Mark.FLOATING: 0.2, Mark.VERTEX: 0.2}
 
 
 @dataclass(frozen=True)
@@ -51,16 +48,14 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
     left = inked - own
     strays: list[Rect] = []
     marginalia: list[Rect] = []
-    for rule in _rules(inked, left, Rect.spanning(drawing.points - window.corner), drawing.unit):
+    atoms = Rect.spanning(drawing.points - window.corner)
+    for rule in _rules(inked, left, atoms, drawing.unit):
         own[rule] = left[rule] = 0
-        strays += [
-            place for place in _second_lines(drawing) if rule[(place & window).moved(-window.corner).slices].any()
-        ]
-    box = Rect.around(own.view(bool)) if own.any() else Rect.spanning(drawing.points - window.corner)
-    neighbours = [other for other in explained if not window.distances(other.points).min()]
-    if neighbours:
+        ruled = np.argwhere(rule) @ np.array([1j, 1]) + window.corner
+        strays += [place for place in _second_lines(drawing) if place.holds(ruled).any()]
+    box = (Rect.around(own.view(bool)) if own.any() else atoms).moved(window.corner)
+    if neighbours := [other for other in explained if window.holds(other.points).any()]:
         left &= ~footprint(neighbours, window)
-    box = box.moved(window.corner)
 
     for piece, gap in _pieces(left, own, drawing.unit):
         piece = piece.moved(window.corner)
@@ -81,30 +76,6 @@ def touch(one: Drawing, other: Drawing, page: Ink) -> bool:
     return bool((page[window.slices][shared > 0] > INKED).any())
 
 
-def footprint(drawings: Sequence[Drawing], window: Rect, scale: float = 1) -> Ink:
-    """A mask of the pixels of a window where drawings may have ink."""
-    mask = np.zeros((window.height, window.width), np.uint8)
-
-    def pixel(point: complex) -> tuple[int, int]:
-        return int(point.real) - window.x0, int(point.imag) - window.y0
-
-    for drawing in drawings:
-        size = max(drawing.unit, min(drawing.bond_length, 1.5 * drawing.unit))
-        for bond in drawing.bonds:
-            way = (bond.end.at - bond.begin.at) / bond.length * size
-            across = 1j * way * _HALF_WIDTHS.get(bond.kind, _WEDGE_HALF_WIDTH) * (1 + scale) / 2
-            start, end = bond.begin.at - _OVERHANG * way, bond.end.at + _OVERHANG * way
-            corners = start + across, end + across, end - across, start - across
-            cv2.fillConvexPoly(mask, np.array([pixel(corner) for corner in corners]), 255)
-        for site in drawing.sites:
-            if site.mark:
-                cv2.circle(mask, pixel(site.at), round(scale * size * _MARK_RADII[site.mark]), 255, cv2.FILLED)
-            for character in site.characters:
-                half = scale * drawing.unit * (0.36 + 0.4j if character.script == Script.BASE else 0.3 + 0.32j)
-                cv2.rectangle(mask, pixel(character.at - half), pixel(character.at + half), 255, cv2.FILLED)
-    return mask
-
-
 def _own_ink(inked: Ink, drawing: Drawing, window: Rect) -> Ink:
     """The ink under a drawing's footprint, less any blot that only grazes it, as an unread superscript does."""
     count, numbers = cv2.connectedComponents(inked)
@@ -123,7 +94,8 @@ def _rules(inked: Ink, left: Ink, atoms: Rect, unit: float) -> Iterator[NDArray[
         if reached.mean() > 0.5:
             numbers, lines = blots(long_runs(inked, _LONG_LINE * unit, level))
             for number, line in lines.items():
-                if (line & span).width == span.width if level else (line & span).height == span.height:
+                shared = line & span
+                if (shared.width == span.width) if level else (shared.height == span.height):
                     yield numbers == number
 
 
@@ -147,7 +119,7 @@ def _pieces(left: Ink, own: Ink, unit: float) -> Iterator[tuple[Rect, float]]:
 def _is_passing_line(piece: Rect, drawing: Drawing) -> bool:
     """A rule, a frame or an arrow, unless it is slanted like a long bond."""
     shorter, longer = sorted((piece.width / drawing.unit, piece.height / drawing.unit))
-    return longer > _LONG_LINE and (shorter < 0.6 or not piece.distances(drawing.points).min())
+    return longer > _LONG_LINE and (shorter < 0.6 or bool(piece.holds(drawing.points).any()))
 
 
 def _continues(drawing: Drawing, piece: Rect) -> bool:
@@ -155,11 +127,11 @@ def _continues(drawing: Drawing, piece: Rect) -> bool:
     for site, links in drawing.neighbours.items():
         if site.mark and len(links) == 1:
             way = links[0][1].at - links[0][2].at
-            if piece.distances(np.array([site.at + way / abs(way) * 0.4 * drawing.unit]))[0] < 0.25 * drawing.unit:
+            if piece.distances(site.at + way / abs(way) * 0.4 * drawing.unit) < 0.25 * drawing.unit:
                 return True
         for character in site.characters:
             offset = (piece.centre - character.at) / drawing.unit
             is_next_letter = abs(offset.real) < 0.75 and abs(offset.imag) < 0.4
-            if is_next_letter or piece.distances(np.array([character.at]))[0] < 0.48 * drawing.unit:
+            if is_next_letter or piece.distances(character.at) < 0.48 * drawing.unit:
                 return True
     return False

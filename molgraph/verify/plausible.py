@@ -21,6 +21,7 @@ _NONSENSE = [
 ]
 _RING_FUSION_ALKENE = Chem.MolFromSmarts("[C;x3]=@*")
 _WRITTEN_CARBON = re.compile(r"C|C[HF]2?|[HF]2?C")
+_HYDROGEN_HALIDE = re.compile(r"H(Cl|Br|I)|(Cl|Br|I)H")
 _EVEN = 1.25
 
 
@@ -62,8 +63,10 @@ def has_open_bond(drawing: Drawing) -> bool:
 
 
 def is_scrap(drawing: Drawing) -> bool:
-    """A lone stroke, or a caption whose hyphen was taken for a bond."""
+    """A lone stroke, or a caption whose hyphen was taken for a bond. H-Cl is neither."""
     if is_bare(drawing):
         return len(drawing.bonds) == 1
+    if _HYDROGEN_HALIDE.fullmatch("".join(site.text for site in drawing.sites)):
+        return False
     is_hyphenated = all(bond.kind == Edge.SINGLE and bond.length < 1.15 * drawing.unit for bond in drawing.bonds)
     return is_hyphenated and is_one_line(drawing) and not drawing.bare_ends

@@ -24,7 +24,7 @@ _AMOUNT = 1.6
 _CLEARLY_NEARER = 1.3
 _LEGIBLE = 0.5
 _SALT_LIKE = re.compile(
-    r"(?<!C)HC([lI1]|\b)|C[lI]+H|BrH|HBr|TFA|H2O|CO2H|COOH|SO[34]|PO4|^\d?(Na|Li|Ca|Mg)$|^\d?[A-Z][a-z]\d?\+$|^\d?(Cl|Br|X)-$"
+    r"(?<!C)H-?C([lI1]|\b)|C[lI]+-?H|Br-?H|H-?Br|TFA|H2O|CO2H|COOH|SO[34]|PO4|^\d?(Na|Li|Ca|Mg)$|^\d?[A-Z][a-z]\d?\+$|^\d?(Cl|Br|X)-$"
     r"|(?i:sa[l1i]t|ch[l1i]or[il1]de|brom[il1]de|(mar|ma[l1i]e|sy[l1i]|tr|[l1i]f|ph|cet|xa[l1i]|ydr)ate$)"
 )
 _ACID = Chem.MolFromSmarts("[OH][C,S,P]=O")

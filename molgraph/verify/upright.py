@@ -13,7 +13,7 @@ from molgraph.verify.vote import Reading
 
 _ONLY_UPRIGHT = re.compile(r"Cl|Br|Me|Et|Ph|^F$|C[FHNO]|[HNO]\d?C|F\dC|R\d|[HO][23]")
 _ONLY_LEVEL = re.compile(r"[NO]H|H[NO]")
-_SUSPECT = re.compile(r"(?<![A-Z\d])(I?[ODZ]I|I[OD]?|NO|ON|[DZ]\w?)$")
+_SUSPECT = re.compile(r"I?[ODZ]I|I[OD]?|NO|ON|[DZ]\w?")
 _SIGNS = {
     Flag.MARKUSH,
     Flag.INVALID_VALENCE,
@@ -73,6 +73,6 @@ def _is_well_set(site: Site) -> bool:
 
 def _has_suspect_label(drawing: Drawing) -> bool:
     return any(
-        _SUSPECT.match(site.text) or (site.text == "H" and any(bond.kind == Edge.SINGLE for bond, _, _ in links))
+        _SUSPECT.fullmatch(site.text) or (site.text == "H" and any(bond.kind == Edge.SINGLE for bond, _, _ in links))
         for site, links in drawing.neighbours.items()
     )

@@ -256,3 +256,13 @@ def test_a_page_on_a_black_scanner_bed(read_page):
     paper = Paper(1200, 1500)
     paper.put(AMINE, 300, 300)
     assert outcomes(read_page(np.pad(paper.pixels, 400))) == accepted(AMINE)
+
+
+@pytest.mark.parametrize("gap", [50, 130])
+def test_hydrogen_chloride_drawn_with_a_bond(read_page, read, gap):
+    paper = Paper(1600, 1000)
+    _, top, right, _ = paper.put(AMINE, 300, 300)
+    paper.write("H", right + gap, top + 20)
+    paper.line((right + gap + 28, top + 40), (right + gap + 52, top + 40))
+    paper.write("Cl", right + gap + 56, top + 20)
+    assert outcomes([*read_page(paper.pixels), read(paper.pixels)]) == accepted(AMINE + ".Cl") * 2
