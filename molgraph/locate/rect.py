@@ -82,8 +82,8 @@ class Rect(NamedTuple):
 
     def distances(self, points: NDArray[np.complex128] | complex) -> NDArray[np.float64]:
         """How far each point lies outside."""
-        x, y = np.real(points), np.imag(points)
-        return np.hypot(x - np.clip(x, self.x0, self.x1), y - np.clip(y, self.y0, self.y1))
+        x, y = np.asarray(points).real, np.asarray(points).imag
+        return np.hypot(x - x.clip(self.x0, self.x1), y - y.clip(self.y0, self.y1))
 
     def holds(self, points: NDArray[np.complex128]) -> NDArray[np.bool_]:
         return self.distances(points) == 0
