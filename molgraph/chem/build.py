@@ -76,8 +76,10 @@ class _Builder:
         if any(self.mol.GetAtomWithIdx(atom).GetTotalNumHs() != count for atom, count in self.hydrogens.items()):
             self.flags.add(Flag.HYDROGEN_COUNT)
         layout.lay_out(self.mol, self.drawn, self.drawing.bond_length)
-        marks = [stereo.StereoMark(*self._atoms_of(bond), bond.kind) for bond in self.drawing.bonds]
-        self.flags |= stereo.perceive(self.mol, [mark for mark in marks if mark.kind in stereo.MARKS], self.drawn)
+        bare = {self.drawing.neighbours[site][0][0] for site in self.drawing.bare_ends}
+        marked = (bond for bond in self.drawing.bonds if bond.kind in stereo.MARKS)
+        marks = [stereo.StereoMark(*self._atoms_of(bond), bond.kind, bond in bare) for bond in marked]
+        self.flags |= stereo.perceive(self.mol, marks, self.drawn)
         self._record_confidence()
         for text, atoms in self.superatoms:
             _add_superatom(self.mol, text, atoms)

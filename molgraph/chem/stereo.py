@@ -26,6 +26,8 @@ class StereoMark(NamedTuple):
     begin: int
     end: int
     kind: Edge
+    leads_nowhere: bool = False
+    """It ends in no label and no further bond: at a methyl group, or where the drawing is attached."""
 
 
 def perceive(mol: Chem.RWMol, marks: Sequence[StereoMark], drawn: Mapping[int, complex]) -> set[Flag]:
@@ -75,31 +77,27 @@ def _aimed(mol: Chem.Mol, marks: Sequence[StereoMark], centres: set[int], flags:
         ends = [atom for atom in (mark.begin, mark.end) if atom in centres]
         ends = [atom for atom in ends if atom not in settled] or ends
         if not ends:
-            flags.update(_without_centre(bond, mark.kind))
+            flags.update(_without_centre(mol, mark))
             continue
-        if _is_doubtful(bond, mark.kind, len(ends)):
+        if _is_doubtful(mark, len(ends), bond.IsInRing()):
             flags.add(Flag.UNCLEAR_STEREO)
         centre = max(ends, key=lambda atom: mol.GetAtomWithIdx(atom).IsInRing())
         yield StereoMark(centre, bond.GetOtherAtomIdx(centre), mark.kind)
 
 
-def _is_doubtful(bond: Chem.Bond, kind: Edge, centres: int) -> bool:
+def _is_doubtful(mark: StereoMark, centres: int, in_ring: bool) -> bool:
     """A bond with no narrow end may belong to either of two centres, be a ring's front edge, or be an attachment."""
-    if kind == Edge.WAVY:
-        return _leads_nowhere(bond)
-    return centres > 1 or (kind == Edge.BOLD and bond.IsInRing())
+    if mark.kind == Edge.WAVY:
+        return mark.leads_nowhere
+    return centres > 1 or (mark.kind == Edge.BOLD and in_ring)
 
 
-def _without_centre(bond: Chem.Bond, kind: Edge) -> list[Flag]:
+def _without_centre(mol: Chem.Mol, mark: StereoMark) -> list[Flag]:
     """What a wavy, dashed or bold bond means where there is no stereocentre."""
-    alkenes = {atom for ends in bond.GetOwningMol().GetSubstructMatches(_DOUBLE_BOND) for atom in ends}
-    if kind == Edge.WAVY and alkenes & {bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()}:
+    alkenes = {atom for ends in mol.GetSubstructMatches(_DOUBLE_BOND) for atom in ends}
+    if mark.kind == Edge.WAVY and alkenes & {mark.begin, mark.end}:
         return []
-    return [Flag.FRAGMENT if _leads_nowhere(bond) and kind in (Edge.WAVY, Edge.DASHED) else Flag.UNCLEAR_STEREO]
-
-
-def _leads_nowhere(bond: Chem.Bond) -> bool:
-    return any(atom.GetDegree() == 1 and atom.GetAtomicNum() == 6 for atom in (bond.GetBeginAtom(), bond.GetEndAtom()))
+    return [Flag.FRAGMENT if mark.leads_nowhere and mark.kind in (Edge.WAVY, Edge.DASHED) else Flag.UNCLEAR_STEREO]
 
 
 def _draw(mol: Chem.RWMol, wedge: StereoMark) -> None:

@@ -18,8 +18,11 @@ from molgraph.verify.part import Part
 
 # These allow for how the reader sees text: no spaces or slashes, 1 or l for i, and ? for a glyph it does not know.
 _QUALIFIER = re.compile(
-    r"[(?]\+|^\+[-?IJl1]|\*[RS]|[RS]\*|\bor\d|^[(?]?(R(or|.)?[Ss]|[Ss](or|.)?R|E(or|.)?[Zz]|[dD][lIL])(?![a-z])"
-    r"|(?i:^[(?]?([rtf]ac|rel(?![b-z])|c[il1]s|t?rans)|acem|m[il1]x|somer|nant|nknown)"
+    r"""\(\+ | ^\?\+[-?IJil1]{1,3}[)?](-|$) | ^\+[-?IJl1]{1,2}$  # (+), (±), +/-
+    | \*[RS] | [RS]\* | \bor\d
+    | ^[(?]?(R(or|.)?[Ss] | [Ss](or|.)?R | E(or|.)?[Zz] | d[lI] | DL)(?![A-Za-z])
+    | (?i: ^[(?]?([rtf]ac | rel(?![b-z]) | c[il1]s | t?rans) | acem | m[il1]x | somer | nant | nknown)""",
+    re.VERBOSE,
 )
 _DESCRIPTORS = re.compile(r"([(?][RSEZ][)?])+")
 _CAPTION = re.compile(r"(?!1$)[A-EGJ-M]?[-?]?\d+[a-z]?|[(\[?].+[)\]?]|[IV]{2,4}[a-z]?|abs|,?or|,?and|.*[a-z]{4}.*")

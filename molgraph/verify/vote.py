@@ -14,6 +14,7 @@ from molgraph.verify.part import Part
 
 _HOPELESS = 0.01
 _SURE = 0.9
+_CERTAIN = 0.995
 _TRUSTED = 0.75
 _CLEAR_MAJORITY = 0.75
 
@@ -84,7 +85,8 @@ def is_settled(readings: Sequence[Reading]) -> bool:
         return False
     if any(other.smiles == last.smiles for other in earlier):
         return True
-    is_clean = not last.flags & (_INCOMPLETE | _UNCLEAR) and not last.is_charged
+    doubts = _INCOMPLETE if last.confidence > _CERTAIN else _INCOMPLETE | _UNCLEAR
+    is_clean = not last.flags & doubts and not last.is_charged
     return is_clean and sum(other.credence for other in earlier) < (1 - _CLEAR_MAJORITY) * last.credence
 
 

@@ -127,3 +127,9 @@ def test_a_haworth_ring_is_flagged():
     ring = [site(-14j, "O"), site(36), site(20 + 22j), site(-20 + 22j), site(-36)]
     bonds = [(k, (k + 1) % 5) for k in range(5)]
     assert built([*ring, site(36 - 30j, "OH"), site(-36 - 30j)], *bonds, (1, 5), (4, 6)).flags == {Flag.UNCLEAR_STEREO}
+
+
+@pytest.mark.parametrize(("end", "flags"), [("CH3", set()), ("", {Flag.UNCLEAR_STEREO})])
+def test_a_wavy_bond_from_a_stereocentre_may_be_an_attachment_only_if_it_is_bare(end, flags):
+    sites = [site(0), site(UP, "NH2"), site(LEFT, end), site(RIGHT, "Ph")]
+    assert built(sites, (0, 1), (0, 2, Edge.WAVY), (0, 3)).flags == flags

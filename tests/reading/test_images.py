@@ -142,7 +142,7 @@ def test_a_salt_of_open_or_illegible_amount_is_flagged(read, text):
     assert read(beside("NCCc1ccncc1", text)).flags == (Flag.UNCLEAR_SALT,)
 
 
-@pytest.mark.parametrize("caption", ["D2", "(IV)", "Example 12", "HB-1", "I"])
+@pytest.mark.parametrize("caption", ["D2", "(IV)", "Example 12", "HB-1", "I", "DIPEA"])
 def test_a_caption_is_no_part_of_the_molecule(read, caption):
     assert_accepted(read(beside(CHIRAL, caption, gap=70)), CHIRAL)
 
