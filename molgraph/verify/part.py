@@ -65,6 +65,7 @@ def examine(
             Flag.UNEXPLAINED_INK: bool(found.strays) or any(touch(drawing, other, page) for other in strangers),
             Flag.CUT_OFF: is_cut_off(drawing, found.box, page, bounds),
             Flag.IMPLAUSIBLE: _is_implausible(drawing, mol),
+            Flag.LOW_CONFIDENCE: plausible.has_unsure_count(drawing),
             Flag.FRAGMENT: plausible.has_open_bond(drawing),
         }
         flags |= {flag for flag, holds in doubts.items() if holds}

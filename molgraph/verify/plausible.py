@@ -22,6 +22,8 @@ _NONSENSE = [
 _RING_FUSION_ALKENE = Chem.MolFromSmarts("[C;x3]=@*")
 _WRITTEN_CARBON = re.compile(r"C|C[HF]2?|[HF]2?C")
 _HYDROGEN_HALIDE = re.compile(r"H(Cl|Br|I)|(Cl|Br|I)H")
+_REPEAT_COUNT = re.compile(r"[HF]2[CO]?[)\]]\d")
+_CERTAIN = 0.995
 _EVEN = 1.25
 
 
@@ -60,6 +62,11 @@ def has_open_bond(drawing: Drawing) -> bool:
     links = [drawing.neighbours[site][0] for site in drawing.bare_ends]
     level = [far.site for _, near, far in links if abs((far.at - near.at).imag) < 0.2 * drawing.unit]
     return any(_WRITTEN_CARBON.fullmatch(site.text) or (site.text and is_one_line(drawing)) for site in level)
+
+
+def has_unsure_count(drawing: Drawing) -> bool:
+    """Any count fits the valences of (CH2)n, and the reader takes a blurred 5 or 8 for a 3, so it must be certain."""
+    return any(site.confidence < _CERTAIN and _REPEAT_COUNT.search(site.text) for site in drawing.sites)
 
 
 def is_scrap(drawing: Drawing) -> bool:

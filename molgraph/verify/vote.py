@@ -96,7 +96,7 @@ def elect(readings: Sequence[Reading]) -> list[Part]:
     alike, stereo_share = _winners(alike, lambda reading: reading.smiles)
     best = max(alike, key=lambda reading: reading.weight)
     doubts = {
-        Flag.LOW_CONFIDENCE: best.confidence < _TRUSTED,
+        Flag.LOW_CONFIDENCE: best.confidence < _TRUSTED or any(Flag.LOW_CONFIDENCE in other.flags for other in alike),
         Flag.DISAGREEMENT: best.is_valid and share < _CLEAR_MAJORITY,
         Flag.UNCLEAR_STEREO: stereo_share < _CLEAR_MAJORITY,
     }

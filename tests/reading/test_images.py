@@ -174,6 +174,18 @@ def test_a_word_or_a_ring_with_a_name_is_not_accepted(read):
     assert read(paper.pixels).flags
 
 
+def test_a_plain_repeat_count_is_accepted(read):
+    assert_accepted(read(draw(labelled("*c1ccccc1", "(CH<sub>2</sub>)<sub>3</sub>Cl"))), "ClCCCc1ccccc1")
+
+
+@pytest.mark.parametrize("count", [5, 8])
+def test_a_blurred_repeat_count_is_right_or_flagged(read, count):
+    sharp, smiles = draw(labelled("*c1ccccc1", f"(CH<sub>2</sub>)<sub>{count}</sub>Cl")), f"Cl{'C' * count}c1ccccc1"
+    for sigma in (0.1, 1.5, 2.2, 2.8):
+        structure = read(cv2.GaussianBlur(sharp, (0, 0), sigma))
+        assert structure.flags or structure.smiles == canonical(smiles)
+
+
 def test_a_lone_letter_against_the_drawing_is_not_dropped(read):
     assert read(beside("NCCc1ccccc1", "F", gap=12)).flags
 
