@@ -46,13 +46,9 @@ class Compound:
     def unit(self) -> float:
         return self.parts[0].drawing.unit
 
-    @property
-    def all_flags(self) -> set[Flag]:
-        return self.flags.union(*(part.flags for part in self.parts))
-
     def structure(self) -> Structure:
         """Everything but its place on the page."""
-        flags, mol = self.all_flags, self._mol()
+        flags, mol = self.flags.union(*(part.flags for part in self.parts)), self._mol()
         kind = next((kind for flag, kind in KIND_FLAGS.items() if flag in flags), Kind.MOLECULE)
         written = write(mol) if mol else None
         if not mol or not written:

@@ -39,6 +39,10 @@ class Part:
     def smiles(self) -> str | None:
         return self.mol and smiles_of(self.mol)
 
+    @property
+    def charge(self) -> int:
+        return Chem.GetFormalCharge(self.mol) if self.mol else 0
+
     def distance(self, box: Rect) -> float:
         """From a box to the nearest atom, in units."""
         return float(box.distances(self.drawing.points).min()) / self.drawing.unit

@@ -44,8 +44,8 @@ class Salts:
     def join_all(self, parts: Sequence[Part]) -> Compound:
         """One compound of everything in a picture."""
         compound = Compound(sorted(parts, key=lambda part: -len(part.drawing.sites)))
-        molecules = [part for part in parts if not self._is_ion(part) and not _charge(part)]
-        if molecules and len(molecules) + sum(_charge(part) > 0 for part in parts) > 1:
+        molecules = [part for part in parts if not self._is_ion(part) and not part.charge]
+        if molecules and len(molecules) + sum(part.charge > 0 for part in parts) > 1:
             compound.flags.add(Flag.DISCONNECTED)
         for part in filter(self._is_ion, compound.parts[1:]):
             self._check_amount(part.box, compound)
@@ -137,15 +137,11 @@ def _doubt(compounds: Iterable[Compound]) -> None:
         compound.flags.add(Flag.UNCLEAR_SALT)
 
 
-def _charge(part: Part) -> int:
-    return Chem.GetFormalCharge(part.mol) if part.mol else 0
-
-
 def _may_pair(ion: Part, host: Part) -> bool:
     """A free base goes with an acid, and anything else with a nitrogen or a charge."""
     if not ion.mol or not host.mol:
         return True
-    is_base = not _charge(ion) and ion.mol.HasSubstructMatch(_BASE) and not ion.mol.HasSubstructMatch(_ACID)
+    is_base = not ion.charge and ion.mol.HasSubstructMatch(_BASE) and not ion.mol.HasSubstructMatch(_ACID)
     return host.mol.HasSubstructMatch(_ACID if is_base else _NITROGEN_OR_CHARGE)
 
 

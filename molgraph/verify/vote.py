@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
 
-from rdkit import Chem
-
 from molgraph.chem.identity import smiles_of
 from molgraph.flags import Flag
 from molgraph.structure import KIND_FLAGS, Vote
@@ -52,8 +50,7 @@ class Reading:
     @cached_property
     def is_charged(self) -> bool:
         """Whether there is a charge with no counter-ion in sight."""
-        charge = sum(Chem.GetFormalCharge(part.mol) for part in self.parts if part.mol)
-        return bool(charge) and not any(part.ions for part in self.parts)
+        return sum(part.charge for part in self.parts) != 0 and not any(part.ions for part in self.parts)
 
     @cached_property
     def smiles(self) -> str | None:
