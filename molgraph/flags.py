@@ -33,4 +33,9 @@ class Flag(StrEnum):
     UNEXPLAINED_INK = "unexplained_ink", "There is ink on or beside the drawing that the structure does not explain."
     CUT_OFF = "cut_off", "The drawing runs off the page or image."
     LOW_CONFIDENCE = "low_confidence", "The reader was unsure of an atom or a bond."
+    LOW_RESOLUTION = "low_resolution", "The drawing has too few pixels for its letters and wedges to be trusted."
+    TEXT_MISMATCH = (
+        "text_mismatch",
+        "The formula, mass or name printed with the drawing is not the structure's.",
+    )
     DISAGREEMENT = "disagreement", "Readings at other scales gave another molecule."

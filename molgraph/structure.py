@@ -27,6 +27,15 @@ class Status(StrEnum):
     UNRESOLVED = "unresolved"
 
 
+class Role(StrEnum):
+    """What a drawing is in its reaction scheme."""
+
+    REACTANT = "reactant"
+    REAGENT = "reagent"
+    INTERMEDIATE = "intermediate"
+    PRODUCT = "product"
+
+
 class Box(NamedTuple):
     """A rectangle in fractions of the page as displayed, from its top left corner."""
 
@@ -65,7 +74,20 @@ class Structure:
     formula: str | None = field(default=None, repr=False)
     mol_weight: float | None = field(default=None, repr=False)
     molblock: str | None = field(default=None, repr=False)
+    stereo_confidence: float | None = field(default=None, repr=False)
+    """The chance that the stereo is right if the rest is. None where there is none."""
+    stereo_note: str | None = field(default=None, repr=False)
+    """The printed text that qualifies the stereo, such as `rac` or `*R`."""
+    repairs: tuple[str, ...] = field(default=(), repr=False)
+    """Where the next likeliest bond or glyph was taken, because the likeliest made no molecule."""
     label: str | None = field(default=None, repr=False)
+    """The number or name that the patent gives it."""
+    role: Role | None = field(default=None, repr=False)
+    text_check: str | None = field(default=None, repr=False)
+    """`confirmed` or `contradicted`, where the page gives its formula, mass or name."""
+    text_evidence: str | None = field(default=None, repr=False)
+    variable: str | None = field(default=None, repr=False)
+    """The R group that heads the column of a substituent in a table."""
     crop_png: bytes = field(default=b"", repr=False)
     """The pixels that were read."""
     atom_confidence: tuple[float, ...] = field(default=(), repr=False)

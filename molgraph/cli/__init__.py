@@ -4,8 +4,10 @@ from typing import Any
 
 import click
 
+from molgraph.cli.compare import compare
 from molgraph.cli.correct import correct
 from molgraph.cli.demo import demo
+from molgraph.cli.evaluate import evaluate
 from molgraph.cli.export import export
 from molgraph.cli.extract import extract
 from molgraph.cli.query import query
@@ -13,7 +15,9 @@ from molgraph.cli.read import read
 from molgraph.cli.report import report
 from molgraph.cli.search import search
 from molgraph.cli.status import status
+from molgraph.cli.synth import synth
 from molgraph.cli.terminal import Exit
+from molgraph.cli.train import train
 from molgraph.errors import MolgraphError
 
 
@@ -31,7 +35,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, extract, read, status, query, search, report, correct, export],
+    commands=[demo, extract, read, status, query, search, report, correct, export, evaluate, compare, synth, train],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="molgraph-patents")

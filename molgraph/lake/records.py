@@ -8,6 +8,7 @@ from hashlib import sha256
 from typing import Any, TypeAlias
 from urllib.parse import quote
 
+from molgraph.findings import Findings
 from molgraph.structure import Structure
 
 Row: TypeAlias = dict[str, Any]
@@ -74,7 +75,8 @@ class Contents:
     def failed(cls, numbers: Iterable[int], error: str) -> "Contents":
         return cls([{"page": number, "status": "failed", "error": error} for number in numbers])
 
-    def add_page(self, number: int, width: int, height: int, structures: list[Structure]) -> None:
+    def add_page(self, number: int, width: int, height: int, findings: Findings) -> None:
+        structures = findings.structures
         self.pages.append(
             {"page": number, "width": width, "height": height, "status": "ok", "structure_count": len(structures)}
         )

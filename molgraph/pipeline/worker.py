@@ -59,7 +59,7 @@ class Worker:
         contents = Contents()
         try:
             pages = [self._document.page(number) for number in numbers]
-            found = Reader(RemoteNetworks(model), self._abbreviations).read_pages([page.pixels for page in pages])
+            found = Reader(RemoteNetworks(model), self._abbreviations).read_pages(pages)
         except (OSError, ModelLost):
             raise
         except Exception as error:
@@ -68,7 +68,7 @@ class Worker:
             for number in numbers:
                 contents.extend(self.read([number], model))
             return contents
-        for page, structures in zip(pages, found, strict=True):
+        for page, findings in zip(pages, found, strict=True):
             height, width = page.pixels.shape[:2]
-            contents.add_page(page.number, width, height, structures)
+            contents.add_page(page.number, width, height, findings)
         return contents

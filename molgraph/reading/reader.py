@@ -5,15 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from molgraph.chem.labels import Abbreviations
+from molgraph.findings import Findings
 from molgraph.flags import Flag
 from molgraph.networks import Networks
 from molgraph.pixels import Pixels
 from molgraph.reading.cases import Case, Examiner
+from molgraph.reading.findings import conclude
 from molgraph.reading.orientation import find_turns
 from molgraph.reading.sheet import Sheet
+from molgraph.sources import Page
 from molgraph.structure import Structure
-from molgraph.verify.compound import Compound
-from molgraph.verify.context import Context
+from molgraph.text import Ocr
 from molgraph.verify.part import Part
 from molgraph.verify.vote import elect, is_settled
 
@@ -22,25 +24,26 @@ _NOTHING = Structure(None, 0.0, (Flag.NO_STRUCTURE,))
 
 
 class Reader:
-    def __init__(self, networks: Networks, abbreviations: Abbreviations | None = None) -> None:
-        self.networks, self.abbreviations = networks, abbreviations or Abbreviations.load()
+    def __init__(self, networks: Networks, abbreviations: Abbreviations | None = None, ocr: Ocr | None = None) -> None:
+        self.networks, self.abbreviations, self.ocr = networks, abbreviations or Abbreviations.load(), ocr
         self.examiner = Examiner(networks, self.abbreviations)
 
-    def read_pages(self, pages: Sequence[Pixels]) -> list[list[Structure]]:
+    def read_pages(self, pages: Sequence[Page]) -> list[Findings]:
         """Every drawing of each page, row by row."""
-        return self._read(pages, single=False)
+        return self._read([Sheet.of_page(page) for page in pages], single=False)
 
     def read_images(self, images: Sequence[Pixels]) -> list[Structure]:
         """The one drawing of each image."""
-        return [found[0] if found else _NOTHING for found in self._read(images, single=True)]
+        found = self._read([Sheet.of(image) for image in images], single=True)
+        return [next(iter(findings.structures), _NOTHING) for findings in found]
 
-    def _read(self, pictures: Sequence[Pixels], single: bool) -> list[list[Structure]]:
-        sheets, cases = self._open_upright([Sheet.of(picture) for picture in pictures], single)
-        parts: dict[Sheet, list[Part]] = {}
+    def _read(self, sheets: list[Sheet], single: bool) -> list[Findings]:
+        sheets, cases = self._open_upright(sheets, single)
+        parts: dict[Sheet, list[Part]] = {sheet: [] for sheet in sheets}
         for case, elected in zip(cases, self._settle(cases), strict=True):
-            parts.setdefault(case.sheet, []).extend(elected)
-        compounds = self._compounds({sheet: _distinct(found) for sheet, found in parts.items() if found}, single)
-        return [[sheet.structure(compound) for compound in _in_rows(compounds.get(sheet, []))] for sheet in sheets]
+            parts[case.sheet] += elected
+        parts = {sheet: _distinct(found) for sheet, found in parts.items()}
+        return conclude(parts, self.networks, self.abbreviations, self.ocr, single)
 
     def _open_upright(self, sheets: list[Sheet], single: bool) -> tuple[list[Sheet], list[Case]]:
         """Reads each sheet once, and once more if it has to be turned."""
@@ -58,13 +61,6 @@ class Reader:
             self.examiner.read(unsure, zoom)
         return [[part.flagged(*case.flags) for part in elect(case.readings)] for case in cases]
 
-    def _compounds(self, parts: dict[Sheet, list[Part]], single: bool) -> dict[Sheet, list[Compound]]:
-        """Reads the text around the parts, and puts them together in its light."""
-        contexts = {sheet: Context(sheet.ink, found, self.abbreviations, single) for sheet, found in parts.items()}
-        slates = {sheet: context.slate.picture() for sheet, context in contexts.items() if context.slate}
-        graphs = dict(zip(slates, self.networks.recognise(list(slates.values())) if slates else (), strict=True))
-        return {sheet: context.compounds(graphs.get(sheet)) for sheet, context in contexts.items()}
-
 
 def _distinct(parts: Sequence[Part]) -> list[Part]:
     """Drops the lesser of two readings of the same ink, which overlapping regions can give."""
@@ -75,14 +71,3 @@ def _distinct(parts: Sequence[Part]) -> list[Part]:
         if np.median(gaps) > 0.2 * part.drawing.unit:
             kept.append(part)
     return kept
-
-
-def _in_rows(compounds: Sequence[Compound]) -> list[Compound]:
-    """Reading order. A row is all that begins above the middle of its topmost drawing."""
-    rows: list[list[Compound]] = []
-    for compound in sorted(compounds, key=lambda compound: compound.box.y0):
-        if rows and compound.box.y0 < rows[-1][0].box.centre.imag:
-            rows[-1].append(compound)
-        else:
-            rows.append([compound])
-    return [compound for row in rows for compound in sorted(row, key=lambda compound: compound.box.x0)]

@@ -9,6 +9,7 @@ import numpy as np
 from molgraph.locate.ink import to_ink
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink, Pixels
+from molgraph.sources import Page
 from molgraph.structure import Box, Structure
 from molgraph.verify.compound import Compound
 
@@ -23,6 +24,10 @@ class Sheet:
     @classmethod
     def of(cls, pixels: Pixels) -> "Sheet":
         return cls(pixels, to_ink(pixels))
+
+    @classmethod
+    def of_page(cls, page: Page) -> "Sheet":
+        return cls.of(page.pixels)
 
     def cropped(self, rect: Rect) -> "Sheet":
         return Sheet(self.pixels[rect.slices], self.ink[rect.slices], self.turns)

@@ -27,8 +27,10 @@ class Context:
 
     def __init__(self, page: Ink, parts: Sequence[Part], abbreviations: Abbreviations, single: bool) -> None:
         self.parts, self.abbreviations, self.single = parts, abbreviations, single
-        left = page & ~footprint([part.drawing for part in parts], Rect.of(page))
-        self.furniture = find_furniture(left, float(np.median([part.drawing.unit for part in parts])))
+        self.left = page & ~footprint([part.drawing for part in parts], Rect.of(page))
+        self.unit = float(np.median([part.drawing.unit for part in parts]))
+        self.furniture = find_furniture(self.left, self.unit)
+        self.notes: list[Note] = []
         headings = [] if single else [box for part in parts for box in tables.headings_over(part, self.furniture)]
         self.ions: list[Note] = []
         formulas, words = [], []
@@ -41,11 +43,12 @@ class Context:
             is_long_heading = phrase in headings and phrase.width > 3 * phrase.height
             if is_long_heading or any(captions.bears_on(phrase, part, single) for part in parts):
                 words.append(phrase)
-        self.slate = Slate(left, formulas, words) if formulas else None
+        self.slate = Slate(self.left, formulas, words) if formulas else None
 
     def compounds(self, graph: Supergraph | None) -> list[Compound]:
         formulas, words = self.slate.read(graph) if self.slate and graph else ([], [])
         formulas += self.ions
+        self.notes = formulas + words
         salts = Salts(formulas, words, self.furniture, self.abbreviations)
         if self.single:
             compounds = [salts.join_all(self.parts)]

@@ -34,6 +34,10 @@ class Part:
     ions: tuple[Drawing, ...] = ()
     """The counter-ion labels that the same view showed, whoever they belong to."""
     votes: tuple[Vote, ...] = ()
+    rivals: tuple["Part", ...] = ()
+    """The other molecules that voters saw in the same ink, each as it would stand had it won."""
+    stereo_confidence: float | None = None
+    repairs: tuple[str, ...] = ()
 
     @cached_property
     def smiles(self) -> str | None:

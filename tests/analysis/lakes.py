@@ -11,6 +11,7 @@ from rdkit.Chem import rdDepictor
 
 from molgraph import Flag, Lake, Structure
 from molgraph.chem.identity import identify, write
+from molgraph.findings import Findings
 from molgraph.lake.records import Contents, DocumentRow
 from molgraph.lake.store import Store
 from molgraph.lake.writer import Run, open_writer
@@ -67,5 +68,5 @@ def _contents(page, drawings):
         return Contents.failed([page], "torn")
     contents, structures = Contents(), [drawn(one) if isinstance(one, str) else one for one in drawings]
     placed = [replace(one, box=slot(at)) if one.box == UNRESOLVED.box else one for at, one in enumerate(structures)]
-    contents.add_page(page, 850, 1100, placed)
+    contents.add_page(page, 850, 1100, Findings(placed))
     return contents

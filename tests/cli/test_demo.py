@@ -45,7 +45,7 @@ def test_the_demo_finds_and_shows_what_it_drew(demo):
 def test_the_lake_holds_what_the_reader_gives_without_ray(demo):
     folder, *_ = demo
     with open_document(next(list_sources([folder / "demo-lake/samples"]))) as document:
-        [expected] = Reader(load_networks()).read_pages([document.page(2).pixels])
+        expected = Reader(load_networks()).read_pages([document.page(2)])[0].structures
     query = "from structures join evidence using (structure_id) where patent_number like 'EP%' order by structure_id"
     stored = Lake(folder / "demo-lake").sql(query).to_pylist()
     assert len(stored) == len(expected) > 0

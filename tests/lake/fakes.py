@@ -9,6 +9,7 @@ from hashlib import sha256
 
 import duckdb
 
+from molgraph.findings import Findings
 from molgraph.flags import Flag
 from molgraph.lake.records import Contents, DocumentRow, Outcome
 from molgraph.lake.schema import TABLES
@@ -38,7 +39,7 @@ def read(text, page):
     flags = (Flag.MARKUSH,) if "*" in word else ()
     structure = Structure(word, 0.9, flags, crop_png=word.encode(), readings=(Vote("reader", word, 0.9, flags),))
     contents = Contents()
-    contents.add_page(page, 100, 200, [] if word == "-" else [structure])
+    contents.add_page(page, 100, 200, Findings([] if word == "-" else [structure]))
     return contents
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import ray
 
+from molgraph.findings import Findings
 from molgraph.pipeline import model, worker
 from molgraph.sources import open_document
 from molgraph.structure import Structure
@@ -34,10 +35,11 @@ class Networks:
 
 
 class Reader:
-    def __init__(self, networks, _):
+    def __init__(self, networks, *_):
         self.networks = networks
 
     def read_pages(self, pages):
+        pages = [page.pixels for page in pages]
         widths = [page.shape[1] for page in pages]
         note("read", pages=[page.shape[0] for page in pages], torch="torch" in sys.modules)
         if Page.CRASHES in widths:
@@ -48,7 +50,7 @@ class Reader:
             raise ValueError("a bug")
         heights = self.networks.locate(pages)
         return [
-            [] if width == Page.EMPTY else [Structure(f"[{height}CH4]", 1.0, ())]
+            Findings([] if width == Page.EMPTY else [Structure(f"[{height}CH4]", 1.0, ())])
             for width, height in zip(widths, heights, strict=True)
         ]
 

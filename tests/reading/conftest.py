@@ -2,6 +2,7 @@ import pytest
 
 from molgraph.networks import load_networks
 from molgraph.reading import Reader
+from molgraph.sources import Page
 
 
 @pytest.fixture(scope="session")
@@ -16,4 +17,4 @@ def read(networks):
 
 @pytest.fixture(scope="session")
 def read_page(networks):
-    return lambda page: Reader(networks).read_pages([page])[0]
+    return lambda page: Reader(networks).read_pages([Page(1, page)])[0].structures

@@ -6,6 +6,7 @@ import pytest
 from molgraph import Flag
 from molgraph.reading import Reader
 from molgraph.recognise.classes import Edge, Mark
+from molgraph.sources import Page
 from molgraph.structure import Kind
 from tests.drawing import Paper, canonical, labelled
 
@@ -71,7 +72,7 @@ class MissingABond:
 def test_one_missed_bond_gives_no_accepted_molecule(networks, smiles):
     paper = Paper()
     paper.put(smiles, 500, 500)
-    halves = Reader(MissingABond(networks)).read_pages([paper.pixels])[0]
+    halves = Reader(MissingABond(networks)).read_pages([Page(1, paper.pixels)])[0].structures
     assert len(halves) == 2
     assert all(Flag.DISCONNECTED in half.flags for half in halves)
 

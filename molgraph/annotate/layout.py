@@ -1,0 +1,23 @@
+"""A page whose drawings have been read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from molgraph.locate.furniture import Furniture
+from molgraph.pixels import Ink
+from molgraph.recognise.notes import Note
+from molgraph.text import PageText
+from molgraph.verify.compound import Compound
+
+
+@dataclass(frozen=True)
+class Layout:
+    ink: Ink
+    """With the drawings wiped off."""
+    unit: float
+    compounds: Sequence[Compound]
+    """In reading order."""
+    furniture: Furniture
+    notes: Sequence[Note]
+    """The short texts by the drawings, as the reader spelt them."""
+    text: PageText

@@ -1,0 +1,8 @@
+"""`molgraph compare`."""
+
+import click
+
+
+@click.command()
+def compare() -> None:
+    """Compare two lakes or evaluations."""

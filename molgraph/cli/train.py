@@ -1,0 +1,8 @@
+"""`molgraph train`."""
+
+import click
+
+
+@click.command()
+def train() -> None:
+    """Train the networks."""

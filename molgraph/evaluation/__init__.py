@@ -1,0 +1,1 @@
+"""Measures readings against known answers."""

@@ -1,0 +1,1 @@
+"""Trains the networks, with neither Ray nor MLflow imported."""

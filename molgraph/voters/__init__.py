@@ -1,0 +1,1 @@
+"""Outside recognisers that may be asked for a second opinion."""
