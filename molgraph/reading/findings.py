@@ -12,7 +12,7 @@ from molgraph.findings import Findings
 from molgraph.networks import Networks
 from molgraph.reading.sheet import Sheet
 from molgraph.recognise.supergraph import Supergraph
-from molgraph.text import Ocr, PageText
+from molgraph.text import Ocr
 from molgraph.verify.compound import Compound
 from molgraph.verify.context import Context
 from molgraph.verify.part import Part
@@ -29,11 +29,13 @@ def conclude(
     contexts = {sheet: Context(sheet.ink, found, abbreviations, single) for sheet, found in parts.items() if found}
     slates = {sheet: context.slate.picture() for sheet, context in contexts.items() if context.slate}
     graphs = dict(zip(slates, networks.recognise(list(slates.values())) if slates else (), strict=True))
-    return [_findings(sheet, contexts.get(sheet), graphs.get(sheet), single) for sheet in parts]
+    return [_findings(sheet, contexts.get(sheet), graphs.get(sheet), ocr, single) for sheet in parts]
 
 
-def _findings(sheet: Sheet, context: Context | None, graph: Supergraph | None, single: bool) -> Findings:
-    text = PageText()
+def _findings(
+    sheet: Sheet, context: Context | None, graph: Supergraph | None, ocr: Ocr | None, single: bool
+) -> Findings:
+    text = sheet.text(ocr)
     if context is None:
         return Findings([], headings=[] if single else find_headings(sheet.ink, text, []))
     compounds = _in_rows(context.compounds(graph))

@@ -1,6 +1,6 @@
 """A picture that is being read, and the way back from its pixels to a row of results."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import cv2
@@ -9,8 +9,9 @@ import numpy as np
 from molgraph.locate.ink import to_ink
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink, Pixels
-from molgraph.sources import Page
+from molgraph.sources import Page, TextLayer
 from molgraph.structure import Box, Structure
+from molgraph.text import Ocr, PageText
 from molgraph.verify.compound import Compound
 
 
@@ -20,6 +21,7 @@ class Sheet:
     ink: Ink
     turns: int = 0
     """Quarter turns, anticlockwise, from the picture as displayed."""
+    layer: TextLayer = field(default_factory=TextLayer)
 
     @classmethod
     def of(cls, pixels: Pixels) -> "Sheet":
@@ -27,19 +29,22 @@ class Sheet:
 
     @classmethod
     def of_page(cls, page: Page) -> "Sheet":
-        return cls.of(page.pixels)
+        return cls(page.pixels, to_ink(page.pixels), layer=page.text)
 
     def cropped(self, rect: Rect) -> "Sheet":
         return Sheet(self.pixels[rect.slices], self.ink[rect.slices], self.turns)
 
     def turned(self, turns: int) -> "Sheet":
         pixels, ink = (np.ascontiguousarray(np.rot90(image, turns)) for image in (self.pixels, self.ink))
-        return Sheet(pixels, ink, self.turns + turns)
+        return Sheet(pixels, ink, self.turns + turns, self.layer)
 
     @cached_property
     def inked(self) -> Rect:
         """Around all the ink."""
         return Rect.around(self.ink > 100)
+
+    def text(self, ocr: Ocr | None) -> PageText:
+        return PageText(self.ink, self.layer, self.turns, ocr)
 
     def structure(self, compound: Compound) -> Structure:
         crop = self.pixels[(compound.box.grown(compound.unit) & Rect.of(self.ink)).slices]

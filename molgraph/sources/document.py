@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol, Self
 
@@ -13,21 +12,15 @@ from molgraph.sources.bibliography import read_bibliography
 from molgraph.sources.errors import DocumentError, NotADocument, PageError
 from molgraph.sources.extents import read_bytes
 from molgraph.sources.images import ImageFile
+from molgraph.sources.page import Page, TextLayer
 from molgraph.sources.publication import Publication, Witness, parse_number, parse_url, reconcile
 from molgraph.sources.source import DOCUMENT_SUFFIXES, Source
-
-
-@dataclass(frozen=True)
-class Page:
-    number: int
-    """From 1."""
-    pixels: Pixels
 
 
 class _File(Protocol):
     page_count: int
 
-    def pixels(self, index: int) -> Pixels: ...
+    def page(self, index: int) -> tuple[Pixels, TextLayer]: ...
     def witnesses(self) -> list[Witness]: ...
 
 
@@ -61,7 +54,7 @@ class Document:
             raise PageError(f"there is no page {number} in a document of {self.page_count}")
         part, index = self._pages[number - 1]
         try:
-            return Page(number, self._file(part).pixels(index))
+            return Page(number, *self._file(part).page(index))
         except DocumentError as error:
             raise PageError(f"{part.name}: {error}") from error
 

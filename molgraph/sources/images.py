@@ -17,6 +17,7 @@ from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 from molgraph.pixels import Pixels
 from molgraph.sources import limits
 from molgraph.sources.errors import DocumentError, NotADocument, PageError
+from molgraph.sources.page import TextLayer
 from molgraph.sources.publication import Witness
 
 DPI = 300
@@ -36,6 +37,9 @@ class ImageFile:
         with _decoding(PageError):
             self._image.seek(index)
             return _displayed(self._image)
+
+    def page(self, index: int) -> tuple[Pixels, TextLayer]:
+        return self.pixels(index), TextLayer()
 
     def witnesses(self) -> list[Witness]:
         return []

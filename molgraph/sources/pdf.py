@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import groupby
 
 import pymupdf
 from pymupdf import mupdf
@@ -14,9 +15,11 @@ from molgraph.sources import limits
 from molgraph.sources.errors import DocumentError, NotADocument, PageError
 from molgraph.sources.front_page import Line, read_front_page
 from molgraph.sources.images import DPI, grey_if_colourless
+from molgraph.sources.page import TextLayer, Word
 from molgraph.sources.publication import Publication, Witness, parse_name, parse_number
 from molgraph.sources.scans import decode_scan, samples
 from molgraph.sources.survey import Survey
+from molgraph.structure import Box
 
 _HAIRLINE = 1.5  # pixels
 
@@ -47,7 +50,7 @@ class PdfFile:
         if not self.page_count:
             raise DocumentError("the PDF is damaged or empty: it has no pages")
 
-    def pixels(self, index: int) -> Pixels:
+    def page(self, index: int) -> tuple[Pixels, TextLayer]:
         with _mupdf(PageError):
             drawing = self._pdf[index].get_displaylist()
             survey = Survey(drawing)
@@ -60,7 +63,7 @@ class PdfFile:
                 pymupdf.TOOLS.store_shrink(100)
             if loss:
                 raise PageError(f"the page is damaged: {loss[0]}")
-            return pixels
+            return pixels, TextLayer(_words(drawing), survey.is_typeset)
 
     def witnesses(self) -> list[Witness]:
         return [("front_page", self._front_page()), ("metadata", self._metadata())]
@@ -111,6 +114,16 @@ def _render(drawing: pymupdf.DisplayList, in_colour: bool) -> Pixels:
     colours = pymupdf.csRGB if in_colour else pymupdf.csGRAY
     pixmap = drawing.get_pixmap(pymupdf.Matrix(scale, scale), colours, alpha=False)
     return grey_if_colourless(samples(pixmap)).copy()
+
+
+def _words(drawing: pymupdf.DisplayList) -> list[Word]:
+    width, height = drawing.rect.width, drawing.rect.height
+    found = pymupdf.TextPage(drawing.get_textpage(pymupdf.TEXT_MEDIABOX_CLIP)).extractWORDS()
+    return [
+        Word(Box(x0 / width, y0 / height, x1 / width, y1 / height), text, number)
+        for number, (_, line) in enumerate(groupby(found, key=lambda word: word[5:7]))
+        for x0, y0, x1, y1, text, *_ in line
+    ]
 
 
 def _text_lines(page: pymupdf.Page) -> Iterator[Line]:

@@ -29,6 +29,7 @@ class Survey(mupdf.FzDevice2):
         self.placement = pymupdf.Matrix()  # of the last image
         self.is_plain = True  # nothing but opaque images, under clips that are rectangles
         self.may_have_colour = False
+        self.is_typeset = True  # no text is invisible, or has most of the page painted over it
         self._window = drawing.rect
         for callback in vars(Survey):
             if enable := getattr(self, f"use_virtual_{callback}", None):
@@ -42,16 +43,18 @@ class Survey(mupdf.FzDevice2):
         """Whether one picture, upright or turned by quarters, fills most of the page and is all there is to see."""
         if not (self.is_plain and len(self.images) == 1 and self.placement.is_rectilinear):
             return False
-        shown = pymupdf.Rect(0, 0, 1, 1) * self.placement & self.sheet
-        unclipped = shown in self._window + pymupdf.Rect(-1, -1, 1, 1)
-        return unclipped and shown.get_area() > self.sheet.get_area() / 2
+        return self._shown() in self._window + pymupdf.Rect(-1, -1, 1, 1) and self._fills_page()
 
     fill_text = _painting(3)
     fill_path = stroke_path = stroke_text = _painting(4)
 
+    def ignore_text(self, *_: Any) -> None:
+        self.is_typeset = False
+
     def fill_image(self, _: Any, image: Any, at: Any, alpha: float, *__: Any) -> None:
         self._keep(image)
         self.placement = pymupdf.Matrix(at.a, at.b, at.c, at.d, at.e, at.f)
+        self.is_typeset &= self.is_plain or not self._fills_page()
         self.is_plain &= alpha == 1 and not image.mask and not image.use_colorkey
         self.may_have_colour |= _may_be_colour(image)
 
@@ -82,6 +85,12 @@ class Survey(mupdf.FzDevice2):
     def begin_tile(self, *_: Any) -> int:
         self.is_plain = False
         return 0  # the tile is not cached, so its marks follow
+
+    def _shown(self) -> pymupdf.Rect:
+        return pymupdf.Rect(0, 0, 1, 1) * self.placement & self.sheet
+
+    def _fills_page(self) -> bool:
+        return bool(self._shown().get_area() > self.sheet.get_area() / 2)
 
     def _keep(self, image: Any) -> None:
         self.images.append(mupdf.FzImage(mupdf.ll_fz_keep_image(image)))

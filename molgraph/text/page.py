@@ -1,11 +1,24 @@
 """The text of one page, in the pixels of that page when set upright."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby, pairwise
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from molgraph.locate.rect import Rect
-from molgraph.pixels import Pixels
+from molgraph.pixels import Ink, Pixels
+from molgraph.sources import TextLayer
+from molgraph.structure import Box
+
+_DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
+_UNMAPPED = re.compile("[\x00-\x1f\ue000-\uf8ff]")  # what a font without a character map gives
+_LEGIBLE = 0.8
+_COVERED = 0.75
 
 
 class Line(NamedTuple):
@@ -18,11 +31,112 @@ class Ocr(Protocol):
         """The text of each picture of one line, and a confidence."""
 
 
-@dataclass(frozen=True)
+def plain(text: str) -> str:
+    """With ordinary digits, brackets and hyphens for subscript, full-width and typographic ones."""
+    if text.isascii() and text.isprintable():
+        return text
+    return _UNMAPPED.sub("\ufffd", unicodedata.normalize("NFKC", text).translate(_DASHES))
+
+
+@dataclass(frozen=True, eq=False)
 class PageText:
-    lines: Sequence[Line] = ()
-    """The text layer."""
+    ink: Ink = field(default_factory=lambda: np.zeros((1, 1), np.uint8))
+    layer: TextLayer = field(default_factory=TextLayer)
+    turns: int = 0
+    """Quarter turns, anticlockwise, from the page as displayed to `ink`."""
+    ocr: Ocr | None = None
+    _recognised: dict[Rect, str | None] = field(default_factory=dict)
+
+    @property
+    def is_typeset(self) -> bool:
+        """If not, the text layer is somebody's OCR, which drops and garbles brackets, subscripts and lone digits."""
+        return self.layer.is_typeset
+
+    @cached_property
+    def words(self) -> list[Line]:
+        """Of the text layer. A box is as tall as its line of type, and so taller than its ink."""
+        return [Line(self._upright(word.box), plain(word.text)) for word in self.layer.words]
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """Of the text layer, parted at wide gaps such as those between columns."""
+        numbered = zip(self.layer.words, self.words, strict=True)
+        lines = ([word for _, word in line] for _, line in groupby(numbered, key=lambda pair: pair[0].line))
+        return [run for line in lines for run in _runs(line)]
 
     def read(self, boxes: Sequence[Rect]) -> list[str | None]:
-        """What each box says, where the text layer or OCR can tell. Lines are parted by newlines."""
-        return [None for _ in boxes]
+        """What each box says: by a typeset layer, else by OCR, else by a scan's layer. Newlines part its lines."""
+        layered = [self.in_layer(box) for box in boxes]
+        doubtful = [box for box, text in zip(boxes, layered, strict=True) if not (text and self.is_typeset)]
+        recognised = dict(zip(doubtful, self.by_ocr(doubtful), strict=True))
+        return [recognised.get(box) or text for box, text in zip(boxes, layered, strict=True)]
+
+    def in_layer(self, box: Rect) -> str | None:
+        """The words that lie in a box, if they span its ink."""
+        near = (self._corners[:, :2] < box[2:]).all(1) & (self._corners[:, 2:] > box[:2]).all(1)
+        words = [word for k in np.flatnonzero(near) if _lies_in((word := self.words[k]).box, box)]
+        inked = Rect.around(self.ink[(box & Rect.of(self.ink)).slices] > 100)
+        if not words or Rect.union(word.box for word in words).width < _COVERED * inked.width:
+            return None
+        text = "\n".join(_joined(row).text for row in _rows(words))
+        return None if "\ufffd" in text else text
+
+    def by_ocr(self, boxes: Sequence[Rect]) -> list[str | None]:
+        """None where there is no OCR, or it is unsure."""
+        if self.ocr:
+            strips = {box: list(self._strips(box)) for box in boxes if box not in self._recognised}
+            pictures = [strip for own in strips.values() for strip in own]
+            found = iter(self.ocr.read(pictures) if pictures else ())
+            for box, own in strips.items():
+                read = [next(found) for _ in own]
+                self._recognised[box] = "\n".join(plain(text) for text, sure in read if sure > _LEGIBLE) or None
+        return [self._recognised.get(box) for box in boxes]
+
+    @cached_property
+    def _corners(self) -> np.ndarray:
+        return np.array([word.box for word in self.words], int).reshape(-1, 4)
+
+    def _upright(self, box: Box) -> Rect:
+        x0, y0, x1, y1 = box
+        for _ in range(self.turns % 4):
+            x0, y0, x1, y1 = y0, 1 - x1, y1, 1 - x0
+        height, width = self.ink.shape
+        return Rect(round(x0 * width), round(y0 * height), round(x1 * width), round(y1 * height))
+
+    def _strips(self, box: Rect) -> Iterator[Pixels]:
+        """Each line of a box, in black on white with a margin. A low band, such as an i's dot, is no line."""
+        ink = self.ink[(box & Rect.of(self.ink)).slices]
+        bands = np.flatnonzero(np.diff((ink > 100).any(1), prepend=False, append=False)).reshape(-1, 2)
+        tall = [band for band in bands if 2 * np.ptp(band) > np.ptp(bands, axis=1).max()]
+        cuts = [(upper[1] + lower[0]) // 2 for upper, lower in pairwise(tall)]
+        for line in np.split(ink, cuts) if tall else ():
+            line = line[Rect.around(line > 100).slices]
+            yield 255 - np.pad(line, len(line) // 4 + 1)
+
+
+def _lies_in(word: Rect, box: Rect) -> bool:
+    shared = word & box
+    return 2 * shared.width > word.width and 2 * shared.height > min(word.height, box.height)
+
+
+def _rows(words: Sequence[Line]) -> list[list[Line]]:
+    rows: list[list[Line]] = []
+    for word in sorted(words, key=lambda word: word.box.centre.imag):
+        if rows and word.box.centre.imag < rows[-1][0].box.y1:
+            rows[-1].append(word)
+        else:
+            rows.append([word])
+    return [sorted(row) for row in rows]
+
+
+def _runs(words: Sequence[Line]) -> Iterator[Line]:
+    start = 0
+    for end, (one, other) in enumerate(pairwise(words), 1):
+        if other.box.x0 - one.box.x1 > 1.5 * one.box.height:
+            yield _joined(words[start:end])
+            start = end
+    yield _joined(words[start:])
+
+
+def _joined(words: Sequence[Line]) -> Line:
+    return Line(Rect.union(word.box for word in words), " ".join(word.text for word in words))
