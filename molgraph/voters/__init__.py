@@ -1,1 +1,61 @@
-"""Outside recognisers that may be asked for a second opinion."""
+"""Outside recognisers, which give a further opinion on a drawing that the reader is unsure of."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+from importlib.metadata import EntryPoint, entry_points
+from typing import Protocol
+
+from molgraph.errors import MolgraphError
+from molgraph.pixels import Pixels
+from molgraph.voters.apart import Apart, NoAnswer
+
+__all__ = ["Voter", "VoterError", "load_voters"]
+
+GROUP = "molgraph.voters"
+"""The group of entry points in which a package names its voters' classes."""
+VOTE_SECONDS = 20.0
+_BUILT_IN = [EntryPoint("osra", "molgraph.voters.osra:Osra", GROUP)]
+
+
+class VoterError(MolgraphError):
+    pass
+
+
+class Voter(Protocol):
+    name: str
+
+    def read(self, pixels: Pixels) -> str | None:
+        """The drawing as a molblock with coordinates, at any scale and with y upwards; None to abstain."""
+
+
+def load_voters(names: Iterable[str], seconds: float = VOTE_SECONDS) -> list[Voter]:
+    """Each runs in a process of its own, and abstains if it fails, crashes or takes more than `seconds`."""
+    return [_Guarded(_find(name), seconds) for name in dict.fromkeys(names)]
+
+
+class _Guarded:
+    def __init__(self, entry: EntryPoint, seconds: float) -> None:
+        self.name, self._seconds = entry.name, seconds
+        self._voter = Apart(partial(_build, entry.value))
+        try:
+            self._voter.start()
+        except NoAnswer as error:
+            raise VoterError(f"Cannot start the voter {entry.name}: {error}") from None
+
+    def read(self, pixels: Pixels) -> str | None:
+        with suppress(NoAnswer):
+            if isinstance(molblock := self._voter.call("read", pixels, seconds=self._seconds), str):
+                return molblock
+        return None
+
+
+def _find(name: str) -> EntryPoint:
+    known = {entry.name: entry for entry in [*entry_points(group=GROUP), *_BUILT_IN]}
+    if name not in known:
+        raise VoterError(f"There is no voter {name!r}. Installed are: {', '.join(sorted(known))}.")
+    return known[name]
+
+
+def _build(reference: str) -> Voter:
+    return EntryPoint("", reference, GROUP).load()()
