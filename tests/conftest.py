@@ -3,6 +3,23 @@ from pathlib import Path
 
 import pytest
 
+_SLOW = ("test_demo", "test_notebooks", "test_pages", "test_real_pages", "test_tracking")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Shares the tests out among processes so that each server and fixture starts once. The long groups go first."""
+    with_s3 = {item.path for item in items if "s3" in item.fixturenames}
+
+    def group(item):
+        if item.path.parent.name == "pipeline":
+            return 0, "ray"
+        return (1, "s3") if item.path in with_s3 else (2 if item.path.stem in _SLOW else 3, item.path.stem)
+
+    items.sort(key=lambda item: group(item)[0])
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group(item)[1]))
+
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
