@@ -1,0 +1,84 @@
+"""What the networks learn from, whether it was drawn here or cut from a real page."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import TypeVar
+from zipfile import BadZipFile
+
+import numpy as np
+
+from molgraph.errors import MolgraphError
+from molgraph.pixels import Ink
+from molgraph.recognise.classes import Edge
+from molgraph.recognise.supergraph import Floats, Indices, candidate_edges
+
+TILE_SHAPE = (256, 384)
+PAGE_TILE_SIDE = 384
+BORDER = 6
+"""No keypoint lies nearer than this to a tile's edge."""
+
+_REVERSED = np.array([edge.reversed for edge in Edge])
+
+
+@dataclass(frozen=True)
+class Tile:
+    """A window on drawings at the reader's scale, with n keypoints and m true edges."""
+
+    ink: Ink
+    xy: Floats
+    nodes: Indices
+    """The class of each keypoint. Those of `Mark.NONE` are decoys, for the classifier to reject."""
+    scripts: Indices
+    edges: Indices
+    """(m, 3): two keypoints, and the `Edge` from the first to the second."""
+    caption_xy: Floats = field(default_factory=lambda: np.empty((0, 2), np.float32))
+    """Glyphs that are no part of a molecule, and so no keypoints: captions, stereo notes, repeat counts."""
+    caption_glyphs: Indices = field(default_factory=lambda: np.empty(0, np.int64))
+    """Their node classes; `Mark.NONE` for a character that has none."""
+
+    def candidates(self) -> tuple[Indices, Indices]:
+        """The pairs of keypoints that the reader would consider, and the true class of each."""
+        pairs = candidate_edges(self.xy, self.ink)
+        return pairs, self.classes_of(pairs)
+
+    def classes_of(self, pairs: Indices) -> Indices:
+        first, second, edge = self.edges.T
+        between = np.zeros((len(self.xy), len(self.xy)), np.int64)
+        between[first, second], between[second, first] = edge, _REVERSED[edge]
+        return between[pairs[:, 0], pairs[:, 1]]
+
+
+@dataclass(frozen=True)
+class PageTile:
+    """A window on a page at the locator's scale. Its maps have a cell for `STRIDE` pixels; masks run from 0 to 255."""
+
+    ink: Ink
+    inside: Ink
+    log_unit: Floats
+    """The log of the unit in pixels, and 0 where there is no structure."""
+    arrows: Ink
+    pluses: Ink
+    captions: Ink
+    turns: int
+    """Anticlockwise quarter turns from upright."""
+
+
+AnyTile = TypeVar("AnyTile", Tile, PageTile)
+
+
+def save_tiles(path: Path, tiles: Iterable[Tile] | Iterable[PageTile]) -> None:
+    """Writes a new .npz file, with an array for each field of each tile."""
+    arrays = {f"{name}.{number}": value for number, tile in enumerate(tiles) for name, value in vars(tile).items()}
+    with path.open("xb") as file:
+        np.savez_compressed(file, **arrays)
+
+
+def load_tiles(path: Path, kind: type[AnyTile]) -> list[AnyTile]:
+    names = [column.name for column in fields(kind)]
+    try:
+        with np.load(path) as arrays:
+            count = sum(name.startswith("ink.") for name in arrays)
+            return [kind(*(arrays[f"{name}.{number}"][()] for name in names)) for number in range(count)]
+    except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+        raise MolgraphError(f"{path} is not a file of {kind.__name__} records: {error}") from error
