@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 
 import pytest
 
-from molgraph.tracking import TrackedRun, redact
+from molgraph.tracking import RegistryError, TrackedRun, redact, resolve_model
 from tests.pipeline.corpus import wait_until
 
 KILLED = """
@@ -46,6 +46,33 @@ def test_a_run_has_its_settings_its_last_metrics_and_its_fate_but_no_secret(data
         run.log({"pages": 1 / 0})
     assert recorded(database, "failed") == {"status": "FAILED", "inputs": "s3://bucket/a", "pages": 2}
     assert b"hunter2" not in database.read_bytes()
+
+
+def test_curves_files_and_models_are_kept_and_a_model_comes_back_by_its_alias(database, tmp_path):
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model" / "reader.safetensors").write_text("weights")
+    (tmp_path / "errors.html").write_text("gallery")
+    with TrackedRun("trial", "trained", {}) as run:
+        for step in range(1500):  # More than a pipe holds.
+            run.log({"loss": -step}, step)
+        run.keep(tmp_path / "errors.html")
+        run.register(tmp_path / "model", "reader@champion")
+    with closing(sqlite3.connect(database)) as store:
+        curve = store.execute("select step, value from metrics where key = 'loss' order by step").fetchall()
+    assert curve == [(step, -step) for step in range(1500)]
+    assert [file.read_text() for file in database.parent.rglob("errors.html")] == ["gallery"]
+    assert (resolve_model("models:/reader@champion") / "reader.safetensors").read_text() == "weights"
+    with pytest.raises(RegistryError, match="challenger"):
+        resolve_model("models:/reader@challenger")
+
+
+def test_a_folder_needs_no_registry_and_a_missing_registry_is_not_made(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+    assert resolve_model(str(tmp_path)) == tmp_path
+    with pytest.raises(RegistryError, match="MLFLOW_TRACKING_URI"):
+        resolve_model("models:/reader@champion")
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_run_whose_owner_is_killed_says_so(database):
