@@ -16,15 +16,24 @@ from molgraph.reading.sheet import Sheet
 from molgraph.sources import Page
 from molgraph.structure import Structure
 from molgraph.text import Ocr
+from molgraph.verify.fusion import is_settled
 from molgraph.verify.part import Part
-from molgraph.verify.vote import elect, is_settled
+from molgraph.verify.vote import elect
+from molgraph.voters import Voter
 
 _FURTHER_ZOOMS = (1.25, 0.85, 1.45)
 _NOTHING = Structure(None, 0.0, (Flag.NO_STRUCTURE,))
 
 
 class Reader:
-    def __init__(self, networks: Networks, abbreviations: Abbreviations | None = None, ocr: Ocr | None = None) -> None:
+    def __init__(
+        self,
+        networks: Networks,
+        abbreviations: Abbreviations | None = None,
+        ocr: Ocr | None = None,
+        voters: Sequence[Voter] = (),
+    ) -> None:
+        self.voters = voters
         self.networks, self.abbreviations, self.ocr = networks, abbreviations or Abbreviations.load(), ocr
         self.examiner = Examiner(networks, self.abbreviations)
 
@@ -57,7 +66,7 @@ class Reader:
         """Looks again, at other scales, for as long as a case is unsure."""
         unsure = cases
         for zoom in _FURTHER_ZOOMS:
-            unsure = [case for case in unsure if not is_settled(case.readings)]
+            unsure = [case for case in unsure if not is_settled([reading.vote for reading in case.readings])]
             self.examiner.read(unsure, zoom)
         return [[part.flagged(*case.flags) for part in elect(case.readings)] for case in cases]
 

@@ -9,6 +9,7 @@ import re
 from molgraph.flags import Flag
 from molgraph.recognise.classes import Edge, Script
 from molgraph.recognise.drawing import Drawing, Site
+from molgraph.verify.fusion import connectivity
 from molgraph.verify.vote import Reading
 
 _ONLY_UPRIGHT = re.compile(r"Cl|Br|Me|Et|Ph|^F$|C[FHNO]|[HNO]\d?C|F\dC|R\d|[HO][23]")
@@ -58,7 +59,7 @@ def merit(reading: Reading, turns: int) -> float:
 def contradicts(turned: Reading, reading: Reading) -> bool:
     """Whether a turn gives another molecule, and more surely, although no label can tell which way is up."""
     is_surer = turned.confidence > max(_SURE, reading.confidence + 0.03)
-    return is_surer and not turned.flags and turned.connectivity != reading.connectivity
+    return is_surer and not turned.flags and connectivity(turned.smiles) != connectivity(reading.smiles)
 
 
 def _faults(reading: Reading) -> int:

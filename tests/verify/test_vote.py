@@ -4,15 +4,20 @@ from rdkit import Chem
 from molgraph.flags import Flag
 from molgraph.locate.rect import Rect
 from molgraph.recognise.drawing import Drawing
+from molgraph.verify import fusion
 from molgraph.verify.part import Part
 from molgraph.verify.plausible import is_nonsense
-from molgraph.verify.vote import Reading, elect, is_settled
+from molgraph.verify.vote import Reading, elect
 
 
 def reading(smiles, *flags, confidence=0.99):
     return Reading(
         "voter", [Part(Drawing([], 28), Rect(0, 0, 9, 9), Chem.MolFromSmiles(smiles), frozenset(flags), confidence)]
     )
+
+
+def is_settled(readings):
+    return fusion.is_settled([reading.vote for reading in readings])
 
 
 def test_a_sure_clean_reading_needs_no_other():
