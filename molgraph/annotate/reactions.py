@@ -1,13 +1,12 @@
 """Groups the drawings of a scheme into reactions."""
 
+from collections.abc import Callable
+
 from molgraph.annotate.layout import Layout
-from molgraph.findings import Reaction
-from molgraph.structure import Role
+from molgraph.findings import Scheme
+from molgraph.locate.rect import Rect
+from molgraph.structure import Box
 
 
-def find_reactions(page: Layout) -> list[Reaction]:
-    return []
-
-
-def roles(reactions: list[Reaction]) -> dict[int, Role]:
-    return {}
+def find_scheme(page: Layout, as_displayed: Callable[[Rect], Box]) -> Scheme:
+    return Scheme()

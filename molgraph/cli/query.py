@@ -13,8 +13,8 @@ from molgraph.cli.terminal import FORMATS
 def query(lake: str, sql: str, style: str) -> None:
     """Run DuckDB SQL over a lake.
 
-    Its tables are documents, pages, structures (with corrections), raw_structures (without), evidence and corrections.
-    The views compounds, patents and patent_compound_map have the columns of SureChEMBL.
+    Its tables are documents, pages, structures, reactions, evidence and corrections; raw_structures and raw_reactions
+    are without the corrections. The views compounds, patents and patent_compound_map have the columns of SureChEMBL.
 
     \b
     Example:

@@ -27,6 +27,7 @@ def status(lake: str) -> None:
     if found.last_run:
         click.echo(_describe(found.last_run))
     show_counts(documents=found.documents, pages=found.pages, structures=found.structures, flags=found.flags)
+    show_counts(reactions=found.reactions)
     for reader, count in found.readers.items():
         click.echo(f"Read by {reader}: {counted(count, 'document')}")
     if found.failures:

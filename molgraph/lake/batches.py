@@ -51,6 +51,26 @@ def read_batch(store: Store, batch: str) -> Tables:
     return {table: store.read_table(f"{table}/{batch}") for table in TABLES}
 
 
+def read_upgraded(store: Store, batch: str) -> Tables:
+    """A batch of an earlier format, with nulls for the columns and no rows for the tables that it lacks."""
+
+    def upgraded(path: str, schema: pa.Schema) -> pa.Table:
+        old = store.read_table(path) if store.exists(path) else schema.empty_table()
+        columns = [old[name] if name in old.column_names else pa.nulls(old.num_rows) for name in schema.names]
+        return pa.table(columns, schema.names).cast(schema)
+
+    return {table: upgraded(f"{table}/{batch}", schema) for table, schema in TABLES.items()}
+
+
+def is_current(store: Store) -> bool:
+    """The empty batch stands for all, as an upgrade is one commit."""
+
+    def has_columns(table: str) -> bool:
+        return store.exists(f"{table}/{EMPTY}") and store.read_table(f"{table}/{EMPTY}").schema == TABLES[table]
+
+    return all(store.each(has_columns, TABLES))
+
+
 def tabulate(records: Iterable[Record]) -> Tables:
     rows = [record.rows() for record in records]
     return {
@@ -75,7 +95,8 @@ def find_record(tables: Tables, batch: str, document_id: str) -> Record:
 
     office = unquote(batch.partition("/")[0].removeprefix("office="))
     structures = [row | evidence for row, evidence in zip(rows("structures"), rows("evidence"), strict=True)]
-    return Record(DocumentRow(**rows("documents")[0], office=office), Contents(rows("pages"), structures))
+    document = DocumentRow(**rows("documents")[0], office=office)
+    return Record(document, Contents(rows("pages"), structures), rows("reactions"))
 
 
 def merges(sizes: Counter[str]) -> Iterator[list[str]]:

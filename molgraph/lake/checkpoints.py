@@ -6,6 +6,7 @@ from uuid import uuid4
 
 import pyarrow as pa
 
+from molgraph.lake.linking import LINKS
 from molgraph.lake.records import Contents
 from molgraph.lake.schema import EVIDENCE, PAGES, STRUCTURES
 from molgraph.lake.store import HOUSEKEEPING, Store
@@ -15,7 +16,7 @@ _SCHEMA = pa.schema(
     {
         "sha256": pa.string(),
         "reader": pa.string(),
-        "pages": pa.list_(pa.struct(PAGES)),
+        "pages": pa.list_(pa.struct([*PAGES, *LINKS])),
         "structures": pa.list_(pa.struct(pa.unify_schemas([STRUCTURES, EVIDENCE]))),
     }
 )

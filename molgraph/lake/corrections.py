@@ -6,11 +6,10 @@ from uuid import uuid4
 import pyarrow as pa
 
 from molgraph.lake.records import Row
-from molgraph.lake.schema import STRUCTURES, described
+from molgraph.lake.schema import BOX, STRUCTURES, described
 from molgraph.lake.store import HOUSEKEEPING, Store
 
 FOLDER = "corrections"
-BOX = ("x0", "y0", "x1", "y1")
 PLACE = ("document_id", "page", *BOX)
 """What ties a correction to its drawing. A structure_id does not, as another model may find more drawings."""
 CHEMISTRY = ("kind", "smiles", "molblock", "inchi", "inchi_key", "parent_inchi_key", "formula", "mol_weight")

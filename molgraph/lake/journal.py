@@ -37,10 +37,10 @@ class Journal:
         leftovers = self._store.sizes(STAGING)
         for path in leftovers:
             if path.startswith(INTENT) and (intent := self._store.read_json(path)):
-                unpublished = [file for file in intent["new"] if not self._store.exists(file)]
+                staged = [file for file in intent["new"] if _staged(file) in leftovers]
                 # A job that lost its lock while it stood still can leave an intent whose files are gone.
-                if all(_staged(file) in leftovers for file in unpublished):
-                    self._apply(intent["old"], unpublished)
+                if all(self._store.each(self._store.exists, set(intent["new"]).difference(staged))):
+                    self._apply(intent["old"], staged)
                 self._store.delete(path)
         self._store.each(self._store.delete, leftovers)
 
@@ -48,7 +48,9 @@ class Journal:
         for table in reversed(TABLES):
             self._store.each(self._store.delete, _within(table, old))
         for table in TABLES:
-            self._store.each(lambda path: self._store.move(_staged(path), path), _within(table, new))
+            paths = _within(table, new)
+            for some in (paths[:1], paths[1:]):  # The first may overwrite a file whose columns are not the others'.
+                self._store.each(lambda path: self._store.move(_staged(path), path), some)
 
 
 def _staged(path: str) -> str:

@@ -47,6 +47,9 @@ class Lake:
     def evidence(self) -> "Dataset":
         return self._dataset("evidence")
 
+    def reactions(self) -> "Dataset":
+        return self._dataset("reactions")
+
     def sql(self, query: str, parameters: Sequence[Any] = ()) -> pa.Table:
         """Runs DuckDB SQL over the tables. Each `?` stands for one of the `parameters`."""
         with self.session() as connection:
@@ -78,7 +81,7 @@ class Lake:
 
         with self.store.explained():
             return dataset.dataset(
-                f"{self.store.root}/{table}",
+                f"{self.store.root}/{table}" if self.store.exists(table) else [],
                 pa.unify_schemas([TABLES[table], PARTITION]),
                 filesystem=self.store.fs,
                 partitioning=dataset.partitioning(PARTITION, flavor="hive"),

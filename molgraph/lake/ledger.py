@@ -61,10 +61,20 @@ class Ledger:
             merged = self._stage(batches.partition_of(group[0]), batches.concatenate(parts))
             self._journal.swap(batches.files_of(group), batches.files_of([merged]))
 
+    def upgrade(self) -> None:
+        """Rewrites every batch in one commit, as plain readers cannot glob files whose columns differ."""
+        old = list(batches.batch_sizes(self._store))
+        new = [self._stage(batches.partition_of(batch), batches.read_upgraded(self._store, batch)) for batch in old]
+        self._stage_as(batches.EMPTY, batches.tabulate([]))
+        self._journal.swap(batches.files_of(old), batches.files_of([batches.EMPTY, *new]))
+
     def _stage(self, partition: str, tables: batches.Tables) -> str:
         batch = batches.new_batch(partition)
+        self._stage_as(batch, tables)
+        return batch
+
+    def _stage_as(self, batch: str, tables: batches.Tables) -> None:
         for name, table in tables.items():
             self._journal.stage(f"{name}/{batch}", table)
         for source in tables["documents"]["source"].to_pylist():
             self.catalog.entries[source].batch = batch
-        return batch

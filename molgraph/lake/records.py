@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from hashlib import sha256
-from typing import Any, TypeAlias
 from urllib.parse import quote
 
 from molgraph.findings import Findings
+from molgraph.lake.linking import link, links_of
+from molgraph.lake.schema import Row
 from molgraph.structure import Structure
-
-Row: TypeAlias = dict[str, Any]
 
 
 class Outcome(StrEnum):
@@ -77,9 +76,8 @@ class Contents:
 
     def add_page(self, number: int, width: int, height: int, findings: Findings) -> None:
         structures = findings.structures
-        self.pages.append(
-            {"page": number, "width": width, "height": height, "status": "ok", "structure_count": len(structures)}
-        )
+        page = {"page": number, "width": width, "height": height, "status": "ok", "structure_count": len(structures)}
+        self.pages.append(page | links_of(findings))
         self.structures += [_structure_row(structure, number) for structure in structures]
 
     def extend(self, other: "Contents") -> None:
@@ -89,10 +87,11 @@ class Contents:
 
 @dataclass(frozen=True)
 class Record:
-    """One source's rows in all four tables."""
+    """One source's rows in all the tables."""
 
     document: DocumentRow
     contents: Contents = field(default_factory=Contents)
+    reactions: list[Row] = field(default_factory=list)
 
     @classmethod
     def concluded(cls, document: DocumentRow, contents: Contents) -> "Record":
@@ -103,18 +102,15 @@ class Record:
         if failed := [page for page in pages if page["status"] == "failed"]:
             error = f"{len(failed)} of {len(pages)} pages failed. Page {failed[0]['page']}: {failed[0]['error']}"
             document = replace(document, status=Outcome.FAILED if failed == pages else Outcome.PARTIAL, error=error)
-        return cls(document, Contents(pages, structures))
+        return cls(document, Contents(pages, structures), link(document.document_id, pages, structures))
 
     def rows(self) -> dict[str, list[Row]]:
         """By table. A row may have more columns than its table."""
         document = vars(self.document) | {"document_id": self.document.document_id}
         shared = {name: document[name] for name in ("document_id", "patent_number", "model", "run_id")}
-        structures, page, place = [], 0, 0
-        for row in self.contents.structures:
-            page, place = row["page"], place + 1 if row["page"] == page else 1
-            structures.append(row | shared | {"structure_id": f"{document['document_id']}-{page}-{place}"})
-        pages = [row | shared for row in self.contents.pages]
-        return {"documents": [document], "pages": pages, "structures": structures, "evidence": structures}
+        held = {"pages": self.contents.pages, "structures": self.contents.structures, "reactions": self.reactions}
+        rows = {table: [row | shared for row in own] for table, own in held.items()}
+        return rows | {"documents": [document], "evidence": rows["structures"]}
 
 
 def _structure_row(structure: Structure, page: int) -> Row:

@@ -1,13 +1,32 @@
 """The tables of the lake. Each column carries its description into the Parquet files."""
 
+from enum import StrEnum
+from typing import Any, TypeAlias
+
 import pyarrow as pa
 
-FORMAT = 1
+FORMAT = 2
 """Raised whenever an earlier release would misread or damage what this one writes."""
+
+Row: TypeAlias = dict[str, Any]
+BOX = ("x0", "y0", "x1", "y1")
+SIDES = ("reactant", "reagent", "product")
+
+
+class ReactionFlag(StrEnum):
+    FLAGGED_STRUCTURE = "flagged_structure"
+    MISSING_STRUCTURE = "missing_structure"
+    UNCLEAR_GROUPING = "unclear_grouping"
 
 
 def described(*columns: tuple[str, pa.DataType, str]) -> pa.Schema:
     return pa.schema(pa.field(name, kind, metadata={"description": text}) for name, kind, text in columns)
+
+
+def _box(owner: str) -> list[tuple[str, pa.DataType, str]]:
+    across, down = "as a fraction of the page's width", "as a fraction of the page's height from its top"
+    edges = (f"left edge, {across}", f"top edge, {down}", f"right edge, {across}", f"bottom edge, {down}")
+    return [(name, pa.float64(), f"The {owner}'s {edge}.") for name, edge in zip(BOX, edges, strict=True)]
 
 
 _TEXT, _COUNT, _REAL = pa.string(), pa.int32(), pa.float64()
@@ -53,14 +72,11 @@ STRUCTURES = described(
     _DOCUMENT_ID,
     _PATENT_NUMBER,
     _PAGE,
-    ("x0", _REAL, "The drawing's left edge, as a fraction of the page's width."),
-    ("y0", _REAL, "The drawing's top edge, as a fraction of the page's height from its top."),
-    ("x1", _REAL, "The drawing's right edge, as a fraction of the page's width."),
-    ("y1", _REAL, "The drawing's bottom edge, as a fraction of the page's height from its top."),
+    *_box("drawing"),
     ("kind", _TEXT, "molecule, markush, fragment (has an attachment point) or polymer."),
     ("status", _TEXT, "accepted (no flag), review (a reading with flags) or unresolved (no valid reading)."),
     ("flags", pa.list_(_TEXT), "The reasons why the structure is not accepted."),
-    ("confidence", _REAL, "How sure the reader is of the whole structure, from 0 to 1."),
+    ("confidence", _REAL, "The calibrated probability that the structure is right."),
     ("smiles", _TEXT, "Canonical SMILES with salts. CXSMILES for kinds other than molecule. Null if unresolved."),
     ("inchi", _TEXT, "The standard InChI. Only a molecule has one."),
     ("inchi_key", _TEXT, "The standard InChIKey."),
@@ -68,7 +84,15 @@ STRUCTURES = described(
     ("formula", _TEXT, "The molecular formula."),
     ("mol_weight", _REAL, "The molecular weight, in g/mol."),
     ("molblock", _TEXT, "A molfile with the drawn coordinates, and abbreviations as superatom groups."),
-    ("label", _TEXT, "For the number or name printed with the drawing. Null, as those are not read."),
+    ("stereo_confidence", _REAL, "The probability that the stereo is right if the rest is. Null if it has none."),
+    ("stereo_note", _TEXT, "The printed text that qualifies the stereo, such as rac or *R."),
+    ("label", _TEXT, "The number or name that the patent gives the drawing, such as 12a or (IV)."),
+    ("section", _TEXT, "abstract, description, claims or figures. Null if it cannot be told."),
+    ("role", _TEXT, "reactant, reagent, intermediate or product. Null outside a reaction scheme."),
+    ("core_id", _TEXT, "For a substituent in a table, the structure_id of its Markush core."),
+    ("variable", _TEXT, "For a substituent in a table, the R group that heads its column."),
+    ("text_check", _TEXT, "confirmed or contradicted, where the page gives the formula, mass or name."),
+    ("text_evidence", _TEXT, "The text that text_check rests on."),
     _MODEL,
     _RUN_ID,
 )
@@ -79,12 +103,38 @@ EVIDENCE = described(
     ("crop_sha256", _TEXT, "The hash of crop_png."),
     ("atom_confidence", pa.list_(pa.float32()), "How sure the reader is of each atom, in the molblock's order."),
     ("bond_confidence", pa.list_(pa.float32()), "How sure the reader is of each bond, in the molblock's order."),
-    ("readings", pa.list_(_VOTE), "Each voter's SMILES, confidence and flags."),
+    ("readings", pa.list_(_VOTE), "Each voter's SMILES, confidence and flags. A voter named shadow... had no say."),
+    ("repairs", pa.list_(_TEXT), "Where the next likeliest bond or glyph was taken, to make a valid molecule."),
+)
+REACTIONS = described(
+    ("reaction_id", _TEXT, "Identifies the arrow: its document, page and place in reading order."),
+    _DOCUMENT_ID,
+    _PATENT_NUMBER,
+    ("page", _COUNT, "The arrow's page, from 1. A structure can be on the page before or after."),
+    *_box("arrow"),
+    ("arrow", _TEXT, "solid, dashed or equilibrium."),
+    ("status", _TEXT, "accepted (no flag), review (has flags) or unresolved (has no reaction_smiles)."),
+    ("flags", pa.list_(_TEXT), f"Why the reaction is not accepted: {', '.join(ReactionFlag)}."),
+    ("confidence", _REAL, "From 0 to 1: that of the grouping, times that of each structure. It is not calibrated."),
+    ("reaction_smiles", _TEXT, "reactants>reagents>products. Null if an end is missing or a structure unresolved."),
+    ("reactant_ids", pa.list_(_TEXT), "The structure_id of each drawing before the arrow."),
+    ("reagent_ids", pa.list_(_TEXT), "The structure_id of each drawing over, under or beside the arrow."),
+    ("product_ids", pa.list_(_TEXT), "The structure_id of each drawing after the arrow."),
+    ("text_above", _TEXT, "The text over the arrow, or left of an upright one. Null if there is none or it is unread."),
+    ("text_below", _TEXT, "The text under the arrow, or right of an upright one."),
+    _MODEL,
+    _RUN_ID,
 )
 PARTITION = described(
     ("office", _TEXT, "The patent office, as in US. unknown for a paper."),
     ("year", _COUNT, "The year of publication. 0 if unknown."),
 )
 
-TABLES = {"evidence": EVIDENCE, "structures": STRUCTURES, "pages": PAGES, "documents": DOCUMENTS}
-"""In the order of publishing: whoever sees a document also finds its pages, structures and evidence."""
+TABLES = {
+    "evidence": EVIDENCE,
+    "structures": STRUCTURES,
+    "reactions": REACTIONS,
+    "pages": PAGES,
+    "documents": DOCUMENTS,
+}
+"""In the order of publishing: whoever sees a document also finds all its other rows."""

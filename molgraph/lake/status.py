@@ -15,6 +15,7 @@ class LakeStatus:
     pages: dict[str, int]
     structures: dict[str, int]
     flags: dict[str, int]
+    reactions: dict[str, int]
     readers: dict[str, int]
     """Documents by model and abbreviation table."""
     failures: list[tuple[str, str]]
@@ -34,6 +35,7 @@ def lake_status(lake: Lake, failures: int = 20) -> LakeStatus:
             count("pages", "status"),
             count("structures", "status"),
             count("structures", "unnest(flags)"),
+            count("reactions", "status"),
             count("documents", "'model ' || model || ' with abbreviations ' || abbreviations[:16]"),
             connection.execute(
                 "select source, error from documents where status in ('failed', 'partial') order by source limit ?",

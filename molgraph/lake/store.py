@@ -56,7 +56,7 @@ class Store:
                 raise LakeError(f"Cannot use the lake {self.url}: {cause}") from None
             raise
 
-    def check_format(self) -> None:
+    def check_format(self) -> int:
         marker = self.read_json(MARKER)
         if marker is None:
             raise LakeError(f"There is no lake at {self.url}.")
@@ -65,6 +65,7 @@ class Store:
                 f"The lake {self.url} has format {marker['format']}, and this molgraph knows formats up to {FORMAT}. "
                 "Upgrade molgraph to open it."
             )
+        return marker["format"]
 
     def sizes(self, folder: str) -> dict[str, int]:
         """The size of every file under `folder`."""

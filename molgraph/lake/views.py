@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from molgraph.lake.corrections import BOX, CORRECTIONS, FOLDER, OVERRIDDEN
-from molgraph.lake.schema import PARTITION, STRUCTURES, TABLES
+from molgraph.lake.batches import EMPTY
+from molgraph.lake.corrections import CORRECTIONS, FOLDER, OVERRIDDEN
+from molgraph.lake.schema import BOX, PARTITION, SIDES, STRUCTURES, TABLES, ReactionFlag
 from molgraph.lake.store import Store
 
 if TYPE_CHECKING:
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
 LEAST_OVERLAP = 0.7
 """Two boxes on a page hold the same drawing if they share more than this of their union."""
 
-_STORED = {table: "raw_structures" if table == "structures" else table for table in TABLES}
+_STORED = {table: f"raw_{table}" if table in ("structures", "reactions") else table for table in TABLES}
+_OF_THE_READING = ("stereo_confidence", "text_check", "text_evidence")
 
 # DuckDB's own parsing would also take columns from any name=value folder above the lake.
 _PARTITION_COLUMNS = (
@@ -39,6 +41,8 @@ def _corrected(column: str) -> str:
         return f"document.{column}"
     if column in ("structure_id", *OVERRIDDEN):
         return f"fix.{column}"
+    if column in _OF_THE_READING:
+        return f"if(fix.smiles = read.smiles, read.{column}, null)"
     return f"coalesce(read.{column}, fix.{column})" if column in CORRECTIONS.names else f"read.{column}"
 
 
@@ -67,6 +71,29 @@ select {", ".join(map(_corrected, [*STRUCTURES.names, *PARTITION.names]))}, verd
 from corrections fix
 join documents document on document.document_id = fix.document_id
 left join raw_structures read on read.structure_id = fix.structure_id
+"""
+
+# A reaction follows the verdicts on its structures. Its confidence was that of their readings, and goes with them.
+_SIDE = "coalesce(string_agg(split_part(smiles, ' ', 1), '.' order by place) filter (structure_id in {}_ids), '')"
+_REACTIONS_AS_CORRECTED = f"""
+with members as (
+    select *, unnest(ids) as structure_id, generate_subscripts(ids, 1) as place
+    from (select *, reactant_ids || reagent_ids || product_ids as ids from raw_reactions)
+), judged as (
+    select reaction_id,
+        if(count(smiles) = count(*) and bool_and(len(reactant_ids) * len(product_ids) > 0),
+           concat_ws('>', {", ".join(map(_SIDE.format, SIDES))}), null) as reaction_smiles,
+        if(bool_and(structures.status = 'accepted'), [], ['{ReactionFlag.FLAGGED_STRUCTURE}'])
+            || list_filter(first(members.flags), lambda flag: flag != '{ReactionFlag.FLAGGED_STRUCTURE}') as flags
+    from members join structures using (structure_id) group by reaction_id having count(verdict) > 0
+)
+from raw_reactions anti join judged using (reaction_id)
+union all
+select read.* replace (
+    judged.reaction_smiles as reaction_smiles, judged.flags as flags, null as confidence,
+    if(judged.reaction_smiles is null, 'unresolved', if(judged.flags = [], 'accepted', 'review')) as status
+)
+from raw_reactions read join judged using (reaction_id)
 """
 
 # SureChEMBL's ids are integers. Ours are hashes, so they are the same in every lake. Its field 5 is the images.
@@ -101,15 +128,19 @@ def create_views(connection: "DuckDBPyConnection", store: Store) -> None:
     is_corrected = any(path.endswith(".parquet") for path in store.sizes(FOLDER))
     connection.execute(_CORRECTIONS)
     connection.execute(f"create view structures as {_AS_CORRECTED if is_corrected else _AS_READ}; {_SURECHEMBL}")
+    connection.execute(f"create view reactions as {_REACTIONS_AS_CORRECTED if is_corrected else 'from raw_reactions'}")
 
     def fill(view: str, folder: str, columns: list[str]) -> None:
+        """The empty table stays, to give the columns that an earlier format lacks."""
         files = f"{glob.escape(store.url)}/{folder}/**/*.parquet".replace("'", "''")
         connection.execute(
-            f"drop table {view}; create view {view} as select {', '.join(columns)} "
-            f"from read_parquet('{files}', hive_partitioning = false, filename = true)"
+            f"create table _{view} as from {view}; drop table {view}; "
+            f"create view {view} as select {', '.join(columns)} from (from _{view} union all by name "
+            f"from read_parquet('{files}', hive_partitioning = false, filename = true))"
         )
 
     for table, view in _STORED.items():
-        fill(view, table, [*TABLES[table].names, _PARTITION_COLUMNS])
+        if table != "reactions" or store.exists(f"{table}/{EMPTY}"):  # Format 1 has none.
+            fill(view, table, [*TABLES[table].names, _PARTITION_COLUMNS])
     if is_corrected:
         fill("correction_log", FOLDER, CORRECTIONS.names)

@@ -1,5 +1,6 @@
 """Decides what a job must read, and what becomes of new, changed and repeated sources."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -15,6 +16,8 @@ from molgraph.lake.records import Contents, DocumentRow, Record
 from molgraph.lake.schema import FORMAT, TABLES
 from molgraph.lake.store import MARKER, LakeError, Store
 
+logger = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Run:
@@ -29,7 +32,7 @@ class Run:
 
 @contextmanager
 def open_writer(store: Store, run: Run) -> Iterator["Writer"]:
-    """Locks the lake, and creates it or completes what a dead job left. Only `Writer.commit` stores anything."""
+    """Locks the lake, and creates, completes or upgrades it. After that only `Writer.commit` stores anything."""
     with ExitStack() as stack:
         with store.explained():
             _check_place(store)
@@ -42,16 +45,17 @@ def open_writer(store: Store, run: Run) -> Iterator["Writer"]:
                 f"The lake {store.url} has {outdated:,} document{'s' * (outdated > 1)} from another model or other "
                 "abbreviations. Pass --reread to replace the old rows, or write to a new lake."
             )
+        writer.upgrade()
         yield writer
 
 
 def _check_place(store: Store) -> None:
-    if store.exists(MARKER):
-        store.check_format()
-        return
-    for table in TABLES:
-        if store.sizes(table).keys() - {f"{table}/{batches.EMPTY}"}:
-            raise LakeError(f"{store.url} is no lake, and its folder {table} is in use. Choose another place.")
+    if not store.exists(MARKER):
+        for table in TABLES:
+            if store.sizes(table).keys() - {f"{table}/{batches.EMPTY}"}:
+                raise LakeError(f"{store.url} is no lake, and its folder {table} is in use. Choose another place.")
+    elif store.check_format() == 1 and store.sizes("reactions"):
+        raise LakeError(f"The lake {store.url} needs its folder reactions for a new table. Move your files out of it.")
 
 
 def _create(store: Store) -> None:
@@ -132,6 +136,14 @@ class Writer:
         with self._storing():
             self._ledger.compact()
 
+    def upgrade(self) -> None:
+        """Brings a lake of an earlier format up to date. The marker goes first, to keep earlier releases out."""
+        with self._storing():
+            if not batches.is_current(self.store):
+                logger.warning("Upgrading the lake %s to format %s. This rewrites it once.", self.store.url, FORMAT)
+                self.store.write_json(MARKER, {"format": FORMAT})
+                self._ledger.upgrade()
+
     def has_failed(self, source: str) -> bool:
         entry = self._catalog.entries.get(source)
         return entry is not None and entry.has_failed
@@ -201,4 +213,4 @@ class Writer:
     def _hand_over(self, source: str, successor: DocumentRow) -> None:
         old = self._ledger.get(source)
         self._ledger.remove(source)
-        self._ledger.put(Record(successor.as_successor(old.document), old.contents))
+        self._ledger.put(Record(successor.as_successor(old.document), old.contents, old.reactions))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from molgraph.annotate.layout import Layout
-from molgraph.annotate.reactions import find_reactions, roles
+from molgraph.annotate.reactions import find_scheme
 from molgraph.annotate.sections import find_headings
 from molgraph.annotate.tables import link_substituents
 from molgraph.chem.labels import Abbreviations
@@ -43,13 +43,13 @@ def _findings(
     if single:
         return Findings(structures)
     page = Layout(context.left, context.unit, compounds, context.furniture, context.notes, text)
-    reactions, cells = find_reactions(page), link_substituents(page)
-    for index, role in roles(reactions).items():
+    scheme, cells = find_scheme(page, sheet.as_displayed), link_substituents(page)
+    for index, role in scheme.roles.items():
         structures[index] = replace(structures[index], role=role)
     for index, cell in cells.items():
         structures[index] = replace(structures[index], variable=cell.variable)
     headings = find_headings(sheet.ink, text, [compound.box for compound in compounds])
-    return Findings(structures, reactions, headings, {index: cell.core for index, cell in cells.items()})
+    return Findings(structures, scheme, headings, {index: cell.core for index, cell in cells.items()})
 
 
 def _in_rows(compounds: Sequence[Compound]) -> list[Compound]:

@@ -48,9 +48,9 @@ class Sheet:
 
     def structure(self, compound: Compound) -> Structure:
         crop = self.pixels[(compound.box.grown(compound.unit) & Rect.of(self.ink)).slices]
-        return replace(compound.structure(), box=self._as_displayed(compound.box), crop_png=_png(crop))
+        return replace(compound.structure(), box=self.as_displayed(compound.box), crop_png=_png(crop))
 
-    def _as_displayed(self, rect: Rect) -> Box:
+    def as_displayed(self, rect: Rect) -> Box:
         height, width = self.ink.shape
         box = Box(rect.x0 / width, rect.y0 / height, rect.x1 / width, rect.y1 / height)
         for _ in range(self.turns):

@@ -79,6 +79,7 @@ def rows(lake):
 def assert_consistent(found):
     """What a glob reader may rely on at any moment: nothing twice, and no document without its other rows."""
     keys = {"documents": ["document_id"], "pages": ["document_id", "page"], "structures": ["structure_id"]}
+    keys["reactions"] = ["reaction_id"]
     for table, key in [*keys.items(), ("evidence", ["structure_id"]), ("documents", ["source"])]:
         values = [tuple(row[name] for name in key) for row in found[table]]
         assert len(values) == len(set(values)), f"{table} has a row twice"

@@ -44,6 +44,7 @@ def states(lake, pages_read=()):
 
     def move_by_copy(store, source, target):
         Path(store.root, target).parent.mkdir(parents=True, exist_ok=True)
+        Path(store.root, target).unlink(missing_ok=True)
         Path(store.root, target).hardlink_to(Path(store.root, source))
         if "/staging/" not in target:
             keep()

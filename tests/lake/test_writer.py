@@ -137,7 +137,7 @@ def test_pages_of_an_unfinished_document_are_kept_for_the_same_model(tmp_path, m
 def test_small_files_are_merged_up_to_a_size(tmp_path, monkeypatch):
     corpus = {f"US2016{n}": "C" * n for n in range(1, 13)}
     extract(tmp_path / "merged", corpus)
-    assert len(list(tmp_path.glob("merged/*/office=US/*/*.parquet"))) == 4
+    assert len(list(tmp_path.glob("merged/*/office=US/*/*.parquet"))) == 5
     monkeypatch.setattr(batches, "FULL_BYTES", 4.5 * batches.batch_sizes(Store(tmp_path / "merged")).total())
     extract(tmp_path / "capped", corpus)
     assert 1 < len(list(tmp_path.glob("capped/pages/office=US/*/*.parquet"))) < 12
