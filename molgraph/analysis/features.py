@@ -11,71 +11,63 @@ from rdkit import Chem, DataStructs, rdBase
 from rdkit.Chem import rdFingerprintGenerator
 from rdkit.Chem.rdMolHash import HashFunction, MolHash
 
+from molgraph.analysis import graphs
 from molgraph.chem.identity import parent_of
 
 Words: TypeAlias = NDArray[np.uint64]
 
-VERSION = f"1-rdkit-{rdBase.rdkitVersion}"
+VERSION = f"2-rdkit-{rdBase.rdkitVersion}"
 """Indexes of other versions are not used. Raise it whenever `tabulate` changes."""
-BITS = 2048
-MORGAN, PATTERN = ([f"{name}{word}" for word in range(BITS // 64)] for name in ("morgan", "pattern"))
+_MORGAN_BITS = 2048
+MORGAN = [f"morgan{word}" for word in range(_MORGAN_BITS // 64)]
+SCREEN = [f"screen{word}" for word in range(graphs.SCREEN_BITS // 64)]
 """A fingerprint has a column for each of its words, so that a search passes over those where the query has no bit."""
 
-_MORGAN = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=BITS)
-_ALTERNATIVES = re.compile(r"^( *)(AtomOr|AtomXor|not ).*\n(\1 .*\n)*", re.MULTILINE)
-"""The branches of an atom's indented tree of conditions that need not hold."""
+_MORGAN = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=_MORGAN_BITS)
+_AT_ONCE = 200
+"""Molecules whose paths fit in a core's cache."""
 
 
 def tabulate(smiles: list[str]) -> pa.Table:
     """The features of each SMILES. One that RDKit cannot read has those of no atoms, and is never found."""
     with rdBase.BlockLogs():
-        mols = [Chem.MolFromSmiles(text) or Chem.Mol() for text in smiles]
+        parts = [_tabulate(smiles[start : start + _AT_ONCE]) for start in range(0, len(smiles), _AT_ONCE)]
+    return pa.concat_tables(parts).combine_chunks()
+
+
+def _tabulate(smiles: list[str]) -> pa.Table:
+    mols = [Chem.MolFromSmiles(text) or Chem.Mol() for text in smiles]
     parents = [
         parent_of(mol) if re.search(r"[.+]|-\d*]", text) else mol for text, mol in zip(smiles, mols, strict=True)
     ]
     cores = [_core(mol) if "*" in text else mol for text, mol in zip(smiles, mols, strict=True)]
+    arrays = graphs.tabulate(cores)
     return pa.table(
         {
             "smiles": smiles,
             "core": pa.array((core.ToBinary() for core in cores), pa.large_binary()),
             "atoms": pa.array((core.GetNumAtoms() for core in cores), pa.int32()),
             "skeleton": pa.array(map(skeleton, parents), pa.int64()),
+            **dict(zip(graphs.COLUMNS, arrays.columns, strict=True)),
             **dict(zip(MORGAN, np.array(list(map(morgan, parents))).T, strict=True)),
-            **dict(zip(PATTERN, np.array(list(map(screen, cores))).T, strict=True)),
+            **dict(zip(SCREEN, graphs.Graphs(arrays).screens().T, strict=True)),
         }
     )
 
 
 def morgan(mol: Chem.Mol) -> Words:
-    return _words(_MORGAN.GetFingerprint(mol))
+    return np.frombuffer(DataStructs.BitVectToBinaryText(_MORGAN.GetFingerprint(mol)), np.uint64)
 
 
 def screen(mol: Chem.Mol) -> Words:
-    """A molecule has every bit that any of its substructures has."""
-    return _words(Chem.PatternFingerprint(mol, BITS))
-
-
-def loosened(pattern: Chem.Mol) -> Chem.Mol:
-    """For `screen`, which sets no bit for an atom with conditions, such as [CX4], or for a SMARTS's unwritten bond."""
-    loose, aliphatic = Chem.RWMol(pattern), set()
-    for atom in pattern.GetAtoms():
-        if element := re.search(r"Atom(Type|AtomicNum) (\d+) = val", _ALTERNATIVES.sub("", atom.DescribeQuery())):
-            is_aromatic, number = divmod(int(element[2]), 1000)
-            loose.ReplaceAtom(atom.GetIdx(), Chem.Atom(number))
-            if element[1] == "Type" and not is_aromatic:
-                aliphatic.add(atom.GetIdx())
-    for bond in pattern.GetBonds():
-        ends = bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()
-        if bond.DescribeQuery().startswith("SingleOrAromaticBond") and aliphatic.intersection(ends):
-            loose.RemoveBond(*ends)
-            loose.AddBond(*ends, Chem.BondType.SINGLE)
-    return loose
+    return graphs.Graphs(graphs.tabulate([mol])).screens()[0]
 
 
 def skeleton(mol: Chem.Mol) -> int:
     """The same for all tautomers and stereoisomers, and for few other molecules."""
-    graph = MolHash(_flat(mol), HashFunction.ElementGraph)
-    return int.from_bytes(blake2b(graph.encode(), digest_size=8).digest(), signed=True)
+    distances = Chem.GetDistanceMatrix(mol, useAtomWts=True)  # Its diagonal tells the elements apart.
+    atoms = np.sort(distances.sum(axis=1).round(6))
+    return int.from_bytes(blake2b(atoms.tobytes(), digest_size=8).digest(), signed=True)
 
 
 def identities(mol: Chem.Mol, any_stereo: bool, any_salt: bool) -> set[str]:
@@ -109,7 +101,3 @@ def _core(mol: Chem.Mol) -> Chem.Mol:
     core.UpdatePropertyCache(strict=False)
     Chem.GetSymmSSSR(core)
     return core
-
-
-def _words(bits: DataStructs.ExplicitBitVect) -> Words:
-    return np.frombuffer(DataStructs.BitVectToBinaryText(bits), np.uint64)

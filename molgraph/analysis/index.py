@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from rdkit import Chem
 from rdkit.Chem import rdSubstructLibrary
 
-from molgraph.analysis import features
+from molgraph.analysis import features, graphs, patterns
 from molgraph.analysis.cache import features_for
+from molgraph.analysis.graphs import Numbers
 from molgraph.chem.identity import parent_of
 from molgraph.lake import Lake
 
 Scores: TypeAlias = dict[int, float]
 """The molecules that match, by their numbers in the index. The best score is 1."""
-Numbers: TypeAlias = NDArray[np.intp]
 
 _ROWS = """
 select structure_id, patent_number, page, label, status, flags, confidence, smiles, kind, inchi_key, parent_inchi_key,
@@ -26,6 +26,8 @@ from structures where smiles is not null
 """
 _ORDER = [("score", "descending"), *((name, "ascending") for name in ("patent_number", "document_id", "page", "y0"))]
 _KEYS = ("inchi_key", "parent_inchi_key")
+_AT_ONCE = 2_000
+"""Molecules whose arrays fit in a core's cache."""
 _LEAST_CORE = 0.5
 """The share of a molecule that a Markush core must make up. A smaller one, such as R-OH, is in nearly everything."""
 
@@ -73,16 +75,13 @@ class Index:
 
     def containing(self, pattern: Chem.Mol, stereo: bool) -> Scores:
         """The share of each molecule's atoms that the pattern makes up."""
-        candidates = np.arange(len(self._atoms))
-        for words, bits in zip(self._screens, features.screen(features.loosened(pattern)), strict=True):
+        loose, candidates = patterns.loosened(pattern), np.arange(len(self._atoms))
+        for words, bits in zip(self._screens, features.screen(loose), strict=True):
             candidates = candidates[words[candidates] & bits == bits]
-        holder = rdSubstructLibrary.CachedMolHolder()
-        for core in self._cores(candidates):
-            holder.AddBinary(core)
-        library = rdSubstructLibrary.SubstructLibrary(holder)
-        found = candidates[
-            list(library.GetMatches(pattern, useChirality=stereo, maxResults=-1)) if len(library) else []
-        ]
+        fit, unknown = self._laid(loose, candidates)
+        if not patterns.is_plain(pattern, stereo):
+            fit, unknown = fit[:0], np.sort(np.r_[fit, unknown])
+        found = np.r_[fit, self._matched(pattern, stereo, unknown)]
         return dict(zip(found.tolist(), (pattern.GetNumAtoms() / self._atoms[found]).tolist(), strict=True))
 
     def cores_within(self, mol: Chem.Mol) -> Scores:
@@ -93,6 +92,27 @@ class Index:
             candidates = candidates[self._screens[word][candidates] & ~bits == 0]
         cores = zip(candidates.tolist(), map(Chem.Mol, self._cores(candidates)), strict=True)
         return {number: core.GetNumAtoms() / size for number, core in cores if mol.HasSubstructMatch(core)}
+
+    def _laid(self, pattern: Chem.Mol, molecules: Numbers) -> tuple[Numbers, Numbers]:
+        """Those that have the pattern's elements and bonds, and those for which the arrays cannot tell."""
+        table = self._features.select(graphs.COLUMNS).filter(self._mask(molecules))
+        fit, unknown = np.zeros((2, len(molecules)), bool)
+        for start in range(0, len(molecules), _AT_ONCE):
+            part = slice(start, start + _AT_ONCE)
+            if (having := graphs.Graphs(table[part]).having(pattern)) is None:
+                unknown[part] = True
+            else:
+                fit[part] = having
+        return molecules[fit], molecules[unknown]
+
+    def _matched(self, pattern: Chem.Mol, stereo: bool, molecules: Numbers) -> Numbers:
+        """A racemate contains each of its enantiomers."""
+        holder, rules = rdSubstructLibrary.CachedMolHolder(), Chem.SubstructMatchParameters()
+        rules.useChirality = rules.useEnhancedStereo = stereo
+        for core in self._cores(molecules):
+            holder.AddBinary(core)
+        library = rdSubstructLibrary.SubstructLibrary(holder)
+        return molecules[list(library.GetMatches(pattern, rules, maxResults=-1)) if len(library) else []]
 
     def _cores(self, molecules: Numbers) -> list[bytes]:
         """In ascending order. Arrow's `take` would first join the whole column."""
@@ -116,4 +136,4 @@ class Index:
 
     @cached_property
     def _screens(self) -> list[features.Words]:
-        return [self._features[name].to_numpy() for name in features.PATTERN]
+        return [self._features[name].to_numpy() for name in features.SCREEN]
