@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from molgraph.errors import MolgraphError
 from molgraph.lake import Lake
-from molgraph.lake.records import Row
+from molgraph.lake.schema import Row
 from molgraph.sources.publication import parse_number
 
 IN_READING_ORDER = "order by patent_number, document_id, page, length(structure_id), structure_id"

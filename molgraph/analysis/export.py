@@ -17,7 +17,7 @@ from rdkit import Chem, rdBase
 from molgraph import depiction
 from molgraph.analysis.drawings import SelectionError, details, molblocks
 from molgraph.lake import Lake
-from molgraph.lake.records import Row
+from molgraph.lake.schema import Row
 from molgraph.spreadsheets import cell_text
 
 EVALUATION_SET = """

@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -12,10 +12,12 @@ from molgraph import depiction
 from molgraph.analysis.drawings import IN_READING_ORDER, SelectionError, details
 from molgraph.flags import Flag
 from molgraph.lake import Lake
-from molgraph.lake.corrections import BOX
-from molgraph.lake.records import Row
+from molgraph.lake.schema import BOX, Row
 from molgraph.wording import counted
 
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+)
 _BINS = 10
 _MEANINGS = {flag.value: flag.meaning for flag in Flag}
 _TALLY = f"""
@@ -30,9 +32,17 @@ select document_id, page, {", ".join(BOX)} from structures where document_id in 
 
 
 def report(
-    lake: Lake, rows: pa.Table | None = None, title: str = "The whole lake", notes: Sequence[str] = (), limit: int = 500
+    lake: Lake,
+    rows: pa.Table | None = None,
+    title: str = "The whole lake",
+    notes: Sequence[str] = (),
+    limit: int = 500,
+    pages: Mapping[str, bytes] | None = None,
 ) -> str:
-    """The page for some `rows`, which need a structure_id, or else for the lake. It draws the first `limit` of them."""
+    """The page for some `rows`, which need a structure_id, or else for the lake. It draws the first `limit` of them.
+
+    `pages` has, by structure_id, a PNG file to show beneath the drawing.
+    """
     if rows is not None and rows.column_names.count("structure_id") != 1:
         raise SelectionError("For a report, select the column structure_id, once.")
     with lake.session() as connection:
@@ -49,14 +59,14 @@ def report(
             table: Counter(dict(connection.sql(f"select status, count(*) from {table} group by 1").fetchall()))
             for table in (("documents", "pages") if rows is None else ())
         }
-    pages = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    return pages.get_template("report.html").render(
+    return _TEMPLATES.get_template("report.html").render(
         lake=lake.store.url,
         title=title,
         notes=notes,
         patents=patents,
         outcomes=outcomes,
         cards=_cards(lake, shown),
+        pages={name: _embedded(png) for name, png in (pages or {}).items()},
         meanings=_MEANINGS,
         counted=counted,
         **_charts(tally),
@@ -100,6 +110,10 @@ def _card(row: Row, hit: Row, neighbours: list[Row]) -> Row:
         "query": hit.get("query"),
         "score": hit.get("score"),
         "neighbours": neighbours,
-        "drawn": row["crop_png"] and f"data:image/png;base64,{b64encode(row['crop_png']).decode()}",
-        "read": svg and f"data:image/svg+xml;base64,{b64encode(svg).decode()}",
+        "drawn": row["crop_png"] and _embedded(row["crop_png"]),
+        "read": svg and _embedded(svg, "svg+xml"),
     }
+
+
+def _embedded(picture: bytes, kind: str = "png") -> str:
+    return f"data:image/{kind};base64,{b64encode(picture).decode()}"

@@ -17,8 +17,8 @@ from molgraph.analysis.notation import parse_smiles
 from molgraph.chem.identity import identify, smiles_of, write
 from molgraph.errors import MolgraphError
 from molgraph.lake import Lake, corrections
-from molgraph.lake.corrections import BOX, CHEMISTRY, PLACE, Verdict
-from molgraph.lake.records import Row
+from molgraph.lake.corrections import CHEMISTRY, PLACE, Verdict
+from molgraph.lake.schema import BOX, Row
 from molgraph.lake.views import LEAST_OVERLAP, overlap
 from molgraph.spreadsheets import Cells, decode, plainly_named, read_csv
 from molgraph.structure import Box, Kind, Status

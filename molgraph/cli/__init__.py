@@ -4,12 +4,14 @@ from typing import Any
 
 import click
 
+from molgraph.cli.audit import audit
 from molgraph.cli.compare import compare
 from molgraph.cli.correct import correct
 from molgraph.cli.demo import demo
 from molgraph.cli.evaluate import evaluate
 from molgraph.cli.export import export
 from molgraph.cli.extract import extract
+from molgraph.cli.fetch_ocr import fetch_ocr
 from molgraph.cli.query import query
 from molgraph.cli.read import read
 from molgraph.cli.report import report
@@ -20,8 +22,19 @@ from molgraph.cli.terminal import Exit
 from molgraph.cli.train import train
 from molgraph.errors import MolgraphError
 
+_SECTIONS = {
+    "Reading patents": [demo, extract, read, status, fetch_ocr],
+    "Using a lake": [search, query, report, correct, export, audit],
+    "Measuring and training models": [evaluate, compare, synth, train],
+}
+
 
 class _Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{one.name:9}", one.get_short_help_str(formatter.width)) for one in commands])
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -35,7 +48,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, extract, read, status, query, search, report, correct, export, evaluate, compare, synth, train],
+    commands=[command for commands in _SECTIONS.values() for command in commands],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="molgraph-patents")
