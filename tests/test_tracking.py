@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 
 import pytest
 
-from molgraph.tracking import RegistryError, TrackedRun, redact, resolve_model
+from molgraph.tracking import RegistryError, TrackedRun, fetch_file, redact, resolve_model
 from tests.pipeline.corpus import wait_until
 
 KILLED = """
@@ -59,8 +59,9 @@ def test_curves_files_and_models_are_kept_and_a_model_comes_back_by_its_alias(da
         run.register(tmp_path / "model", "reader@champion")
     with closing(sqlite3.connect(database)) as store:
         curve = store.execute("select step, value from metrics where key = 'loss' order by step").fetchall()
+        (run_id,) = store.execute("select run_uuid from runs where name = 'trained'").fetchone()
     assert curve == [(step, -step) for step in range(1500)]
-    assert [file.read_text() for file in database.parent.rglob("errors.html")] == ["gallery"]
+    assert fetch_file(run_id, "errors.html").read_text() == "gallery"
     assert (resolve_model("models:/reader@champion") / "reader.safetensors").read_text() == "weights"
     with pytest.raises(RegistryError, match="challenger"):
         resolve_model("models:/reader@challenger")

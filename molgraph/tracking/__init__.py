@@ -1,4 +1,4 @@
-"""Records runs in MLflow, and fetches models from it: in ./mlflow.db, or wherever MLFLOW_TRACKING_URI points.
+"""Records runs in MLflow, and fetches what they kept: in ./mlflow.db, or wherever MLFLOW_TRACKING_URI points.
 
 MLflow lives in a process of its own. Its slow import, its database set-up and its outages hold nothing up, and a run
 whose owner is killed is still marked so.
@@ -44,15 +44,22 @@ def redact(text: str) -> str:
 
 def resolve_model(text: str | os.PathLike[str]) -> Path:
     """A folder as it is, or the cached copy of `models:/name@alias` or `models:/name/version`."""
-    if not str(text).startswith(REGISTRY):
-        return Path(text)
+    return _fetch("model", str(text)) if str(text).startswith(REGISTRY) else Path(text)
+
+
+def fetch_file(run_id: str, name: str) -> Path:
+    """The cached copy of a file that a run kept."""
+    return _fetch("file", f"runs:/{run_id}/{name}")
+
+
+def _fetch(kind: str, uri: str) -> Path:
     if not os.environ.get("MLFLOW_TRACKING_URI") and not Path(DEFAULT_STORE).exists():
-        raise RegistryError(f"Cannot fetch {text}: there is no {DEFAULT_STORE} here, and no MLFLOW_TRACKING_URI")
-    answer, _ = _start("fetch", str(text), stdout=subprocess.PIPE).communicate()
+        raise RegistryError(f"Cannot fetch {uri}: there is no {DEFAULT_STORE} here, and no MLFLOW_TRACKING_URI")
+    answer, _ = _start("fetch", kind, uri, stdout=subprocess.PIPE).communicate()
     found = json.loads(answer or '{"error": "MLflow did not answer"}')
     if "error" in found:
-        raise RegistryError(redact(f"Cannot fetch {text} from {_store()}: {found['error']}"))
-    return Path(found["folder"])
+        raise RegistryError(redact(f"Cannot fetch {uri} from {_store()}: {found['error']}"))
+    return Path(found["path"])
 
 
 class TrackedRun:

@@ -1,4 +1,4 @@
-"""The process in which MLflow lives. It records one run, or fetches one model."""
+"""The process in which MLflow lives. It records one run, or fetches one model or file."""
 
 import gc
 import hashlib
@@ -104,31 +104,35 @@ def record(*arguments: str) -> None:
         recorder.take(*json.loads(line))
 
 
-def fetch(uri: str) -> None:
+def fetch(kind: str, uri: str) -> None:
     try:
-        answer = {"folder": str(_cached(uri.removeprefix(REGISTRY)))}
+        mlflow = _import_mlflow()
+        answer = {"path": str(_cached(mlflow, _source(mlflow, uri) if kind == "model" else uri))}
     except Exception as error:
         answer = {"error": str(error)}
     os.write(sys.stdout.fileno(), json.dumps(answer).encode())
 
 
-def _cached(model: str) -> Path:
-    """An alias may move, so the registry is always asked. A version never changes, so it is downloaded once."""
-    mlflow, (name, _, alias), (plain, _, number) = _import_mlflow(), model.partition("@"), model.partition("/")
+def _source(mlflow: Any, uri: str) -> str:
+    """Where a model's files are. An alias may move, so the registry is asked every time."""
+    model, client = uri.removeprefix(REGISTRY), mlflow.MlflowClient()
+    (name, _, alias), (plain, _, number) = model.partition("@"), model.partition("/")
     if not alias and not number:
-        raise ValueError(f"name an alias or a version, as in {REGISTRY}{name}@champion or {REGISTRY}{name}/1")
-    client = mlflow.MlflowClient()
+        raise ValueError(f"name an alias or a version, as in {uri}@champion or {uri}/1")
     version = client.get_model_version_by_alias(name, alias) if alias else client.get_model_version(plain, number)
-    identity = hashlib.sha256(f"{version.source} {version.creation_timestamp}".encode()).hexdigest()[:16]
-    folder = user_cache_path("molgraph") / "models" / identity
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=folder.parent) as scratch:
-            source = client.get_model_version_download_uri(version.name, version.version)
-            fetched = Path(mlflow.artifacts.download_artifacts(source, dst_path=f"{scratch}/model"))
+    return client.get_model_version_download_uri(version.name, version.version)
+
+
+def _cached(mlflow: Any, source: str) -> Path:
+    """A source has its run's id in it, and so never changes."""
+    path = user_cache_path("molgraph") / "mlflow" / hashlib.sha256(source.encode()).hexdigest()[:16] / Path(source).name
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=path.parent) as scratch:
+            fetched = Path(mlflow.artifacts.download_artifacts(source, dst_path=f"{scratch}/fetched"))
             with suppress(OSError):  # Another process was quicker.
-                fetched.rename(folder)
-    return folder
+                fetched.rename(path)
+    return path
 
 
 if __name__ == "__main__":
