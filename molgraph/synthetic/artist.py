@@ -1,0 +1,182 @@
+"""Draws a laid-out molecule: makes room for its labels, and joins them with bonds."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from molgraph.recognise.classes import Edge, Mark
+from molgraph.synthetic import marks
+from molgraph.synthetic.dice import Dice
+from molgraph.synthetic.geometry import direction
+from molgraph.synthetic.labels import Labeller
+from molgraph.synthetic.lettering import move
+from molgraph.synthetic.molecule import Bond, Molecule
+from molgraph.synthetic.sketch import Sketch, Unreadable
+from molgraph.synthetic.strokes import arrowhead, beside, stroke
+from molgraph.synthetic.style import Style
+
+_STEREO = {Edge.WEDGE: 10, Edge.HASH: 10, Edge.WAVY: 1.2, Edge.BOLD: 1.2, Edge.DASHED: 1}
+
+
+class Artist:
+    """`invent` changes what the molecule is, and `dice` only how it looks."""
+
+    def __init__(self, molecule: Molecule, style: Style, straight: bool, invent: Dice, dice: Dice) -> None:
+        self.molecule, self.style, self.invent, self.dice = molecule, style, invent, dice
+        labeller = Labeller(molecule, style, straight, invent, dice)
+        if labeller.ring_carbons:
+            molecule.points *= max(1, style.cap / style.bond * dice.between(2.2, 3.4))
+        self.labels, self.attachments = labeller.all()
+        self.generic, self.stereo = bool(labeller.variables), invent.weighted({0: 4, 0.5: 4, 1: 2})
+        self.sketch = Sketch(style)
+        self.reach: dict[tuple[int, int], float] = {}
+        """How much of the bond from one atom to another lies under the first one's label."""
+        self._make_room()
+        self.at: list[complex] = molecule.points.tolist()
+        self.drawn: dict[Bond, tuple[complex, complex]] = {}
+
+    def draw(self) -> Sketch:
+        self._check_labels()
+        sketch, at = self.sketch, self.at
+        sites = [self._draw_atom(index) for index in range(len(at))]
+        insides, circled = self._draw_rings()
+        for bond in self.molecule.bonds:
+            pair = frozenset(bond[:2])
+            first, second, kind, _ = bond._replace(kind=Edge.AROMATIC) if pair in circled else self._with_stereo(bond)
+            start, end = self.drawn[bond] = self._draw_bond(first, second, kind, insides.get(pair))
+            inwards = direction(end - start) * 0.6 * self.style.cap
+            ends = sketch.nearest(sites[first], start - inwards), sketch.nearest(sites[second], end + inwards)
+            sketch.edges.append((*ends, Edge.HASHED if kind is Edge.HASH and self.style.even_hashes else kind))
+        if self.generic:
+            marks.generic_rings(sketch, [[at[atom] for atom in ring] for ring in self.molecule.rings], self.invent)
+        bends = [
+            at[i] for i, atom in enumerate(self.molecule.atoms) if len(atom.neighbours) == 2 and i not in self.labels
+        ]
+        chain = [(start + end) / 2 for bond, (start, end) in self.drawn.items() if not bond.cyclic]
+        if chain and self.invent.chance(0.08):
+            marks.repeat_unit(sketch, chain, self.invent)
+        elif bends and self.generic and self.invent.chance(0.4):
+            marks.repeated_atom(sketch, self.invent.one_of(bends), self.invent)
+        marks.annotate(sketch, at, self.invent, self.dice)
+        return sketch
+
+    def _port(self, atom: int, neighbour: int) -> complex:
+        return self.labels[atom].ports.get(neighbour, 0) if atom in self.labels else 0
+
+    def _make_room(self) -> None:
+        """Lengthens the bonds that labels would hide."""
+        style, at = self.style, self.molecule.points.tolist()
+        shortest = style.bond * self.dice.between(0.12, 0.62)
+        branches = {frozenset(branch[:2]): branch for branch in self.molecule.branches}
+        for bond in self.molecule.bonds:
+            if bond.first not in self.labels and bond.second not in self.labels:
+                continue
+            branch = branches.get(frozenset(bond[:2]))
+            base, tip = (branch or bond)[:2]
+            heading, visible = direction(at[tip] - at[base]), abs(at[tip] - at[base])
+            for atom, other, way in ((base, tip, heading), (tip, base, -heading)):
+                self.reach[atom, other] = self.labels[atom].reach(other, way, style) if atom in self.labels else 0
+                visible -= self.reach[atom, other]
+            if branch:
+                shift = heading * max(0, shortest - visible) + self._port(base, tip) - self._port(tip, base)
+                self.molecule.points[branch.atoms] += shift
+            elif visible < 0.1 * style.bond:
+                raise Unreadable
+
+    def _check_labels(self) -> None:
+        """No label may lie on another, on a vertex, or on a bond that is not its own."""
+        at = self.at
+        spots = [(at[atom] + glyph.centre, atom, atom) for atom, label in self.labels.items() for glyph in label.glyphs]
+        glyphs = len(spots)
+        spots += [(point, atom, atom) for atom, point in enumerate(at) if atom not in self.labels]
+        spots += [((at[a] + self._port(a, b) + at[b] + self._port(b, a)) / 2, a, b) for a, b, *_ in self.molecule.bonds]
+        where, one, other = map(np.array, zip(*spots, strict=True))
+        foreign = (one[:glyphs, None] != one) & (one[:glyphs, None] != other)
+        if (foreign & (abs(where[:glyphs, None] - where) < self.style.cap * self.dice.between(0.55, 0.9))).any():
+            raise Unreadable
+
+    def _draw_atom(self, index: int) -> list[int]:
+        point = self.at[index]
+        if index in self.attachments:
+            marks.attachment(self.sketch, point, -self.molecule.headings(index)[0], self.invent)
+            return [self.sketch.mark(point, Mark.ATTACHMENT)]
+        if label := self.labels.get(index):
+            if label.radius:
+                self.sketch.circle(point, label.radius)
+            return self.sketch.write([move(row, point) for row in label.rows], point)
+        return [self.sketch.mark(point, Mark.VERTEX)]
+
+    def _draw_rings(self) -> tuple[dict[frozenset[int], complex], set[frozenset[int]]]:
+        """Gives the centre of each bond's ring, a six-membered one if it can, and the bonds around circles."""
+        style, insides, circled = self.style, {}, set()
+        for ring in sorted(self.molecule.rings, key=lambda ring: -abs(len(ring) - 6)):
+            centre = sum(self.at[atom] for atom in ring) / len(ring)
+            sides = [frozenset(pair) for pair in pairwise(ring + ring[:1])]
+            insides |= dict.fromkeys(sides, centre)
+            if style.circles_rings and ring in self.molecule.aromatic and (len(ring) == 6 or style.centres_doubles):
+                room = min(abs((self.at[a] + self.at[b]) / 2 - centre) for a, b in sides)
+                self.sketch.circle(centre, room * (0.85 - 1.3 * style.inset))
+                circled.update(sides)
+        return insides, circled
+
+    def _span(self, first: int, second: int) -> tuple[complex, complex]:
+        start, end = self.at[first] + self._port(first, second), self.at[second] + self._port(second, first)
+        along = direction(end - start)
+        return start + along * self.reach.get((first, second), 0), end - along * self.reach.get((second, first), 0)
+
+    def _with_stereo(self, bond: Bond) -> Bond:
+        """Any single bond may get a wedge, but mostly one that leaves a likely stereocentre."""
+        if bond.kind is not Edge.SINGLE or not self.stereo:
+            return bond
+        atoms = self.molecule.atoms
+        tip, base = sorted(bond[:2], key=lambda index: len(atoms[index].neighbours) + atoms[index].saturated)
+        likely = atoms[base].saturated and len(atoms[base].neighbours) > 2 and base not in self.labels
+        if not self.invent.chance(self.stereo * ((0.12 if bond.cyclic else 0.8) if likely else 0.04)):
+            return bond
+        start, end = self._span(base, tip)
+        kind = self.invent.weighted(_STEREO) if abs(end - start) > 0.3 * self.style.bond else Edge.SINGLE
+        return Bond(*((tip, base) if self.invent.chance(0.08) else (base, tip)), kind, bond.cyclic)
+
+    def _draw_bond(self, first: int, second: int, kind: Edge, inside: complex | None) -> tuple[complex, complex]:
+        sketch, style, dice = self.sketch, self.style, self.dice
+        start, end = self._span(first, second)
+        side = self._side(first, second, inside) if kind is Edge.DOUBLE else 0
+        if side or kind is Edge.TRIPLE:
+            inset = [i not in self.labels and len(self.molecule.atoms[i].neighbours) > 1 for i in (first, second)]
+            sketch.line(start, end)
+            for shift in [side] if side else [0.9, -0.9]:
+                beside(
+                    sketch, start, end, shift, (inset[0], inset[1]) if side or style.centres_doubles else (False,) * 2
+                )
+        elif kind is Edge.SINGLE and style.breaks_crossings and (crossing := self._crossing(start, end)):
+            gap = direction(end - start) * style.spacing * dice.between(0.5, 0.9)
+            sketch.segments += [(start, crossing - gap), (crossing + gap, end)]
+        else:
+            stroke(sketch, Edge.HASHED if kind is Edge.HASH and style.even_hashes else kind, start, end, dice)
+        between_labels = first in self.labels and second in self.labels and abs(end - start) > 0.4 * style.bond
+        if kind is Edge.SINGLE and between_labels and self.invent.chance(0.05):  # A dative bond.
+            arrowhead(sketch, end, direction(start - end) * style.bond / 4, dice)
+        if dice.chance(0.1):
+            sketch.decoys.append(start + (end - start) * dice.between(0.35, 0.65))
+        return start, end
+
+    def _side(self, first: int, second: int, inside: complex | None) -> int:
+        """Where a double bond's second line goes, or 0 for a line on each side."""
+        start, step = self.at[first], self.at[second] - self.at[first]
+        around = [self.molecule.atoms[atom].neighbours for atom in (first, second)]
+        if inside is not None:
+            return 1 if ((inside - start) / step).imag > 0 else -1
+        if min(map(len, around)) > 1 and not self.style.centres_doubles and not {first, second} <= self.labels.keys():
+            lean = sum(((self.at[atom] - start) / step).imag for atom in around[0] + around[1])
+            return 1 if lean + self.dice.normal(0.04) > 0 else -1
+        return self.dice.sign() if max(map(len, around)) == 2 and self.dice.chance(0.5) else 0
+
+    def _crossing(self, start: complex, end: complex) -> complex | None:
+        step = end - start
+        for near, far in self.drawn.values():
+            near, far = (near - start) / step, (far - start) / step
+            if near.imag * far.imag < -1e-3:
+                share = near.real + (far - near).real * near.imag / (near - far).imag
+                if 0.25 < share < 0.75:
+                    return start + step * share
+        return None

@@ -1,0 +1,96 @@
+"""The molecules to draw, and those never to."""
+
+import gzip
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from rdkit import Chem, RDConfig, rdBase
+
+from molgraph.chem.identity import parent_of
+from molgraph.errors import MolgraphError
+from molgraph.spreadsheets import MissingColumn, decode, read_csv
+from molgraph.synthetic.dice import Dice
+
+_BUILT_IN = ("NCI/first_5K.smi", "Pains/test_data/wehi_mols.csv")
+_FIRST_CELL = re.compile(r'^[ \t"]*([^\s,;"#][^\s,;"]*)', re.MULTILINE)
+_INCHI_KEY = re.compile(r"(?:InChIKey=)?([A-Z]{14})(-[A-Z]{10}-[A-Z])?")
+_FEATURES = frozenset("SsPFlrIBi#+nN=")
+"""Characters of SMILES that tell functional groups apart, with no need to parse a large file."""
+
+_CAGES = (
+    "C1C2CC3CC1CC(C2)(C3) C1C2CC3CC1CC(C2)C3 C1CC2CCC1C2 C1CC2CC1CC2 C1=CC2CC1CC2 C1CC2CCC1CC2 C1CN2CCC1C(C2) "
+    "C1C2CC1(C2) CN1C2CCC1CC(C2) C1CC2COCC1N2 C1C2CC(O1)CN2 C12C3C4C1C5C2C3C45 C1CC2CCCC(C1)N2 OCC1OC(O)C(O)C(O)C1"
+).split(" ")
+_CHELATES = (
+    "c1{}ccccc1-c1ccccn1->{} n1->{}ccccc1-c1ccccn1->{} O{}C(C)=CC(C)=O->{} N->{}CCN->{} P->{}(C)(C)CCP->{}(C)C "
+    "O{}c1ccccc1C=N->{}C O{}c1cccc2cccn->{}c12 O{}C(=O)C(=O)O{} c1{}ccccc1-n1cccn1->{}"
+).split(" ")
+_METALS = ("Ir", "Pt", "Pd", "Ru", "Rh", "Cu", "Zn", "Ni", "Co", "Fe", "Al", "Os", "Ti", "Zr")
+
+
+class Corpus:
+    def __init__(self, molecules: Path | None = None, exclude: Path | None = None) -> None:
+        paths = [molecules] if molecules else [Path(RDConfig.RDDataDir, name) for name in _BUILT_IN]
+        entries = [entry for path in paths for entry in _entries(path)]
+        if not any(map(parse, entries[:100])):
+            raise MolgraphError(f"{molecules} must have a SMILES at the start of each line, or a column named smiles")
+        self.excluded = frozenset(_excluded(entry, exclude) for entry in _entries(exclude)) if exclude else frozenset()
+        kinds = defaultdict(list)
+        for smiles in entries:
+            kinds[len(smiles).bit_length(), _FEATURES.intersection(smiles)].append(smiles)
+        self.kinds = list(kinds.values())
+        # Rare sizes and groups get more than their share, but not so much that a few molecules are learnt by heart.
+        self._lots = [kind for kind in self.kinds for _ in range(round(len(kind) ** 0.75))]
+
+    def pick(self, dice: Dice, grafts: Dice) -> Chem.Mol | None:
+        """None for what cannot or may not be drawn. Lists have few cages and complexes, so `grafts` adds some."""
+        smiles = dice.one_of(dice.one_of(self._lots))
+        mol = parse(smiles)
+        if mol is None or self._excludes(mol):
+            return None
+        if grafts.chance(0.13):
+            mol = parse(_complex(grafts) if grafts.chance(0.25) else grafts.one_of(_CAGES) + smiles)
+            return None if mol is None or self._excludes(mol) else mol
+        return mol
+
+    def _excludes(self, mol: Chem.Mol) -> bool:
+        return bool(self.excluded) and _skeleton(mol) in self.excluded
+
+
+def parse(smiles: str) -> Chem.Mol | None:
+    with rdBase.BlockLogs():
+        mol = Chem.MolFromSmiles(smiles)
+    return mol if mol is not None and mol.GetNumBonds() else None
+
+
+def _complex(dice: Dice) -> str:
+    bites = [("%11", "%12"), ("%13", "%14")][: dice.whole(1, 2)]
+    metal = f"[{dice.one_of(_METALS)}]{''.join(map(''.join, bites))}" + "(Cl)" * dice.one_of((0, 2))
+    return ".".join([metal, *(dice.one_of(_CHELATES).format(*bite) for bite in bites)])
+
+
+def _skeleton(mol: Chem.Mol) -> str:
+    """The first block of the parent's InChIKey, which salts and stereoisomers share."""
+    with rdBase.BlockLogs():
+        return Chem.MolToInchiKey(parent_of(mol) if len(Chem.GetMolFrags(mol)) > 1 else mol)[:14] or "none"
+
+
+def _excluded(entry: str, path: Path) -> str:
+    with rdBase.BlockLogs():
+        if (mol := Chem.MolFromSmiles(entry)) is not None:
+            return _skeleton(mol) if "*" not in entry else ""
+    if key := _INCHI_KEY.fullmatch(entry):
+        return key[1]
+    raise MolgraphError(f"{path} holds {entry!r}, which is neither a SMILES nor an InChIKey")
+
+
+def _entries(path: Path) -> list[str]:
+    try:
+        text = decode(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes())
+        try:
+            return [cells["smiles"] for _, cells in read_csv(text, ("smiles", "inchikey", "inchi_key"))]
+        except MissingColumn:
+            return _FIRST_CELL.findall("\n".join(text.splitlines()))
+    except (OSError, EOFError, ValueError) as error:
+        raise MolgraphError(f"Cannot read the molecules in {path}: {error}") from error

@@ -1,0 +1,122 @@
+"""What is drawn on a molecule besides atoms and bonds: attachment marks, brackets, generic rings and notes."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from molgraph.recognise.classes import Edge, Mark
+from molgraph.synthetic import prose, vocabulary
+from molgraph.synthetic.dice import Dice, turn
+from molgraph.synthetic.geometry import direction, distance
+from molgraph.synthetic.lettering import centres, move, set_row, way_out
+from molgraph.synthetic.sketch import Sketch
+from molgraph.synthetic.strokes import stroke, wave
+
+_COUNTS = ("n", "n", "n", "m", "x", "y", "p", "q", "2", "3", "4", "5", "8", "1~2", "0-~3")
+
+
+def attachment(sketch: Sketch, point: complex, outwards: complex, dice: Dice) -> None:
+    """The keypoint is where the bond meets the mark."""
+    style = sketch.style
+    half = 1j * outwards * style.bond * dice.between(0.3, 1.15) * turn(dice.normal(5))
+    match dice.weighted({"wave": 45, "fine": 20, "tilde": 11, "dashes": 16, "bead": 8}):
+        case "wave":
+            stroke(sketch, Edge.WAVY, point - half, point + half, dice)
+        case "fine":
+            height = style.bond * dice.between(0.035, 0.09) + style.width / 4
+            wave(sketch, point - half, point + half, max(2, round(abs(half) / height)) / 2 + 0.5, height, dice)
+        case "tilde":
+            periods, height = dice.one_of((1, 1, 1.5)), style.bond * dice.between(0.08, 0.2)
+            wave(sketch, point - 0.8 * half, point + 0.8 * half, periods, height, dice)
+        case "dashes":
+            stroke(sketch, Edge.DASHED, point - half, point + half, dice)
+        case "bead":
+            radius = style.bond * dice.between(0.25, 0.55)
+            sketch.circles.append((point + outwards * radius, radius, dice.one_of((255, 255, 170, 100, 0)), cv2.FILLED))
+            sketch.circle(point + outwards * radius, radius)
+            return
+    sketch.line(point, point + outwards * style.bond * dice.span({(0, 0.01): 1, (0.15, 0.5): 1, (0.3, 1.1): 1}))
+
+
+def bracket(sketch: Sketch, middle: complex, height: float, opens: int, rounded: bool) -> None:
+    """`height` is from the middle to a tip. It `opens` to the right if 1, and to the left if -1."""
+    if rounded:
+        t = np.linspace(-1, 1, 9)
+        sketch.line(*(middle + 1j * height * t + opens * 0.3 * min(height, sketch.style.bond) * t**2).tolist())
+    else:
+        top, bottom, lip = middle - 1j * height, middle + 1j * height, opens * sketch.style.spacing
+        sketch.line(top + lip, top, bottom, bottom + lip)
+
+
+def repeat_unit(sketch: Sketch, bonds: Sequence[complex], dice: Dice) -> None:
+    """Brackets across two bonds, whose keypoints are where they cross, however far they run on."""
+    left, right = sorted((dice.one_of(bonds), dice.one_of(bonds)), key=lambda point: point.real)
+    bond, rounded = sketch.style.bond, dice.chance(0.5)
+    if (right - left).real > 0.7 * bond:
+        height = bond * dice.between(0.35, 1.1)
+        sag = 0 if rounded or dice.chance(0.7) else bond * dice.between(-0.6, 1)
+        _enclose(sketch, left, right, height + abs(sag), sag, rounded, dice)
+
+
+def repeated_atom(sketch: Sketch, point: complex, dice: Dice) -> None:
+    half, height = sketch.style.bond * dice.between(0.22, 0.4), sketch.style.cap * dice.between(0.55, 0.9)
+    _enclose(sketch, point - half, point + half, height, 0, not dice.chance(0.2), dice)
+
+
+def _enclose(
+    sketch: Sketch, left: complex, right: complex, height: float, sag: float, rounded: bool, dice: Dice
+) -> None:
+    for point, opens in ((left, 1), (right, -1)):
+        bracket(sketch, point + 1j * sag, height, opens, rounded)
+        sketch.mark(point, Mark.BRACKET)
+    count = sketch.set_note(dice.one_of(_COUNTS), 0, dice.between(0.65, 0.9), dice)
+    sketch.note(move(count, right + sketch.style.cap * dice.between(0.4, 0.7) + 1j * (height + sag) - count[0].centre))
+
+
+def generic_rings(sketch: Sketch, rings: Sequence[Sequence[complex]], dice: Dice) -> None:
+    """Names inside rings, and substituents that may sit anywhere on them."""
+    style = sketch.style
+    for ring in (ring for ring in rings if len(ring) > 4):
+        centre = sum(ring) / len(ring)
+        if style.cap < 0.6 * style.bond and dice.chance(0.2):
+            name = set_row(dice.one_of("AAABBCDEQZ") + dice.weighted({"": 5, "^1": 1, "2": 1}), style)
+            sketch.write([move(name, centre - (name[0].centre + name[-1].centre).real / 2)])
+        elif dice.chance(0.45):
+            _floating(sketch, centre, sum(dice.one_of(list(pairwise(ring)))) / 2, dice)
+
+
+def _floating(sketch: Sketch, centre: complex, side: complex, dice: Dice) -> None:
+    style, heading = sketch.style, direction(side - centre) * turn(dice.normal(6))
+    start, tip = (centre + heading * style.bond * dice.between(*limits) for limits in ((0, 0.45), (1.6, 2)))
+    name = vocabulary.variable(dice)
+    row = set_row(dice.one_of((name, name, f"({name})_{dice.one_of('nmpq')}", dice.one_of(("Cl", "OH", "CH3")))), style)
+    move(row, tip - row[-1 if heading.real < -0.2 else 0].centre.real)
+    if distance(centres(row), [point for point, _, _ in sketch.keypoints]) > 0.7 * style.bond:
+        end = tip - heading * way_out(row, tip, -heading, style)
+        sketch.line(start, end)
+        sketch.edges.append((sketch.mark(start, Mark.FLOATING), sketch.nearest(sketch.write([row]), end), Edge.SINGLE))
+        sketch.decoys.append(side)
+
+
+def annotate(sketch: Sketch, atoms: Sequence[complex], invent: Dice, dice: Dice) -> None:
+    """Atom numbers or stereo notes, highlights, and the punctuation of the sentence around."""
+    style = sketch.style
+    if invent.chance(0.15):
+        taken, numbered = sketch.points(), invent.chance(0.45)
+        for _ in range(invent.whole(2, 14)):
+            text = str(invent.whole(1, 16)) if numbered else invent.one_of(prose.STEREO_NOTES)
+            at = invent.one_of(atoms) + invent.heading() * style.bond * invent.between(0.3, 0.6)
+            row = sketch.set_note(text, at, invent.between(0.5, 0.8), invent)
+            clear_of_text = distance(centres(row), centres(sketch.glyphs + sketch.notes)) > 1.3 * style.cap
+            if clear_of_text and distance(centres(row), taken) > 0.3 * style.bond:
+                sketch.note(row)
+    if dice.chance(0.03):
+        centre, shade, radius = dice.one_of(atoms), dice.whole(25, 90), style.bond * dice.between(0.3, 0.7)
+        sketch.circles += [(atom, radius, shade, cv2.FILLED) for atom in atoms if abs(atom - centre) < 2 * style.bond]
+    if sketch.glyphs and dice.chance(0.12):
+        last = max(sketch.glyphs, key=lambda glyph: glyph.centre.real)
+        if last.centre.real > max(atom.real for atom in atoms) - 1:
+            at = last.centre + last.width / 2 + style.cap * dice.between(0.25, 0.6)
+            sketch.note(sketch.set_note(dice.one_of(".,;"), at, 1, dice))
