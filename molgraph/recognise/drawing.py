@@ -3,7 +3,8 @@
 Points are complex numbers in pixels of the page: x + yj, with y downwards.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import prod
 from statistics import median
@@ -12,6 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from molgraph.locate.rect import Rect
+from molgraph.pixels import Ink
 from molgraph.recognise.classes import Edge, Mark, Script
 
 _VALENCES = {"C": 4, "N": 3, "O": 2, "S": 2}
@@ -61,6 +64,28 @@ class Bond(NamedTuple):
         return abs(self.end.at - self.begin.at)
 
 
+@dataclass(frozen=True, eq=False)
+class Inscription:
+    """Text that the reader passed over, such as a subscript, for it to be shown again alone."""
+
+    box: Rect
+    ink: Ink
+
+
+class Bracket(NamedTuple):
+    """One of a pair: a stroke that reaches `reach` each way from `at`, and opens towards `inward`."""
+
+    at: complex
+    inward: complex
+    reach: float
+
+
+class Repeat(NamedTuple):
+    opening: Bracket
+    closing: Bracket
+    subscript: str | Inscription
+
+
 @dataclass(eq=False)
 class Drawing:
     """One connected part of a graph. A label that stands alone is a drawing with no bonds."""
@@ -70,6 +95,26 @@ class Drawing:
     bonds: list[Bond] = field(default_factory=list)
     maybe_joined: list["Drawing"] = field(default_factory=list, repr=False)
     """The drawings to which the reader half saw a bond."""
+    repeats: list[Repeat] = field(default_factory=list)
+    circles: dict[Site, Inscription] = field(default_factory=dict)
+    """The names, where they are unread, of the sites that stand for a ring drawn as a circle."""
+    strokes: list[NDArray[np.complex128]] = field(default_factory=list, repr=False)
+    """The lines of its brackets and circles."""
+
+    @property
+    def inscriptions(self) -> list[Inscription]:
+        subscripts = [repeat.subscript for repeat in self.repeats if isinstance(repeat.subscript, Inscription)]
+        return [*subscripts, *self.circles.values()]
+
+    def attached_at(self, ends: Collection[Site]) -> "Drawing":
+        """The same, with attachment points in place of some bare ends."""
+        new = {site: replace(site, mark=Mark.ATTACHMENT) for site in ends}
+
+        def moved(end: End) -> End:
+            return end._replace(site=new.get(end.site, end.site))
+
+        bonds = [bond._replace(begin=moved(bond.begin), end=moved(bond.end)) for bond in self.bonds]
+        return replace(self, sites=[new.get(site, site) for site in self.sites], bonds=bonds)
 
     @property
     def confidence(self) -> float:

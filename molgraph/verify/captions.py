@@ -11,7 +11,9 @@ from molgraph.chem import layout
 from molgraph.flags import Flag
 from molgraph.locate.furniture import Furniture
 from molgraph.locate.rect import Rect
+from molgraph.pixels import Ink
 from molgraph.recognise.notes import Note
+from molgraph.text import PageText
 from molgraph.verify.compound import Compound
 from molgraph.verify.neighbours import REACH
 from molgraph.verify.part import Part
@@ -42,7 +44,18 @@ def bears_on(phrase: Rect, part: Part, single: bool) -> bool:
     return (is_word or has_stereo) and part.distance(phrase) < (REACH if single else _QUALIFIER_REACH)
 
 
-def check(compounds: Sequence[Compound], notes: Sequence[Note], furniture: Furniture, single: bool) -> None:
+def inscriptions(parts: Sequence[Part]) -> list[tuple[Rect, Ink]]:
+    """The text within drawings that is still to be read."""
+    return [(found.box, found.ink) for part in parts for found in part.drawing.inscriptions]
+
+
+def check(
+    compounds: Sequence[Compound],
+    notes: Sequence[Note],
+    furniture: Furniture,
+    single: bool,
+    text: PageText | None = None,
+) -> None:
     """Flags the compounds whose stereo a note qualifies, and those beside ink that is no mere caption."""
     parts = {part: compound for compound in compounds for part in compound.parts}
     for note in notes:
@@ -61,7 +74,7 @@ def check(compounds: Sequence[Compound], notes: Sequence[Note], furniture: Furni
     captions = [note.box for note in notes if _CAPTION.fullmatch(note.label.text)]
     for part, compound in parts.items():
         unit = part.drawing.unit
-        prose = [text for text in furniture.texts if text.width > _LONG_TEXT * unit and text.height < text.width / 2]
+        prose = [run for run in furniture.texts if run.width > _LONG_TEXT * unit and run.height < run.width / 2]
         harmless = [*captions, *prose, *(piece.box for piece in compound.ions)]
         if not all(_lies_in(piece, harmless) for piece in part.marginalia):
             compound.flags.add(Flag.UNEXPLAINED_INK)
