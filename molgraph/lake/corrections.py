@@ -32,7 +32,9 @@ CORRECTIONS = pa.schema(
             ("note", pa.string(), "The analyst's remark."),
             ("crop_png", pa.binary(), "The drawing that was judged, as a PNG file."),
         ),
-        *(STRUCTURES.field(name) for name in (*PLACE, "label", *OVERRIDDEN)),
+        *(STRUCTURES.field(name) for name in PLACE),
+        *described(("label", pa.string(), "The analyst's label. Empty for none, and null to leave it as it is read.")),
+        *(STRUCTURES.field(name) for name in OVERRIDDEN),
     ]
 )
 

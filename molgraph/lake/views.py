@@ -41,6 +41,8 @@ def _corrected(column: str) -> str:
         return f"document.{column}"
     if column in ("structure_id", *OVERRIDDEN):
         return f"fix.{column}"
+    if column == "label":
+        return "nullif(coalesce(fix.label, read.label), '')"
     if column in _OF_THE_READING:
         return f"if(fix.smiles = read.smiles, read.{column}, null)"
     return f"coalesce(read.{column}, fix.{column})" if column in CORRECTIONS.names else f"read.{column}"
