@@ -44,6 +44,12 @@ class Box(NamedTuple):
     x1: float
     y1: float
 
+    def overlap(self, other: "Box") -> float:
+        """The shared area over the union."""
+        width, height = min(self.x1, other.x1) - max(self.x0, other.x0), min(self.y1, other.y1) - max(self.y0, other.y0)
+        shared = max(width, 0) * max(height, 0)
+        return shared and shared / (sum((box.x1 - box.x0) * (box.y1 - box.y0) for box in (self, other)) - shared)
+
 
 _WHOLE = Box(0.0, 0.0, 1.0, 1.0)
 

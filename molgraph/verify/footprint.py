@@ -38,4 +38,6 @@ def footprint(drawings: Sequence[Drawing], window: Rect, scale: float = 1) -> In
             for character in site.characters:
                 half = scale * drawing.unit * (0.36 + 0.4j if character.script == Script.BASE else 0.3 + 0.32j)
                 cv2.rectangle(mask, pixel(character.at - half), pixel(character.at + half), 255, cv2.FILLED)
+        for stroke in drawing.strokes:
+            cv2.polylines(mask, [np.array([pixel(point) for point in stroke])], False, 255, round(0.3 * size))
     return mask

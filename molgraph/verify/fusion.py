@@ -17,6 +17,9 @@ _CERTAIN = 0.995
 _TRUSTED = 0.75
 _CLEAR_MAJORITY = 0.75
 
+SHADOW = "shadow "
+"""How the name of a challenger begins. Its vote is stored, and sways nothing."""
+
 MISREAD = {Flag.INVALID_VALENCE, Flag.DISCONNECTED, Flag.HYDROGEN_COUNT, Flag.UNKNOWN_LABEL, Flag.IMPLAUSIBLE}
 """Flags that suggest a misreading, which another look may put right."""
 INCOMPLETE = {Flag.UNEXPLAINED_INK, Flag.CUT_OFF, Flag.UNBALANCED_CHARGE}
@@ -64,9 +67,14 @@ def fuse(votes: Sequence[Vote]) -> Verdict:
     return Verdict(best, allies, share, stereo_share, frozenset(flags))
 
 
+def counted(votes: Sequence[Vote]) -> list[Vote]:
+    """Without a challenger's."""
+    return [vote for vote in votes if not vote.voter.startswith(SHADOW)]
+
+
 def replay(votes: Sequence[Vote]) -> Vote:
     """The vote that wins, with the flags that the fusion adds."""
-    verdict = fuse(votes)
+    verdict = fuse(counted(votes))
     return replace(verdict.winner, flags=tuple(sorted(verdict.flags.union(verdict.winner.flags))))
 
 

@@ -16,6 +16,7 @@ from molgraph.locate.rect import Rect
 from molgraph.locate.regions import Region
 from molgraph.pixels import Ink
 from molgraph.recognise.drawing import Drawing
+from molgraph.recognise.notation import with_notation
 from molgraph.structure import Vote
 from molgraph.verify import plausible
 from molgraph.verify.edges import Bounds, is_cut_off
@@ -59,6 +60,7 @@ def examine(
     drawings: Sequence[Drawing], region: Region, page: Ink, bounds: Bounds, abbreviations: Abbreviations
 ) -> list[list[Part]]:
     """The parts that a region owns, in clusters. Several make a cluster, and are flagged, if they may be one."""
+    drawings = with_notation(drawings, page)
     ions = tuple(d for d in drawings if not d.bonds and parse_ion(glyphs_of(d.sites[0]), abbreviations))
     bonded = [drawing for drawing in drawings if drawing.bonds]
     if len(bonded) > 1:  # What is not taken for a drawing is left as unexplained ink.
