@@ -38,7 +38,7 @@ def _findings(
     text = sheet.text(ocr)
     if context is None:
         return Findings([], headings=[] if single else find_headings(sheet.ink, text, []))
-    compounds = _in_rows(context.compounds(graph))
+    compounds = _in_rows(context.compounds(graph, text))
     structures = [sheet.structure(compound) for compound in compounds]
     if single:
         return Findings(structures)

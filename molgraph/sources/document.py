@@ -65,7 +65,7 @@ class Document:
         self._open.clear()
 
     def _file(self, part: Source) -> _File:
-        """Only one file stays open, since a picture holds on to its pixels."""
+        """Only one file stays open, since a picture of many pages holds on to its pixels."""
         if part not in self._open:
             if part not in self._data:
                 self._data[part] = read_bytes(part)

@@ -30,13 +30,15 @@ class ImageFile:
 
     def __init__(self, data: bytes) -> None:
         with _decoding(DocumentError):
-            self._image = Image.open(io.BytesIO(data), formats=_FORMATS)
+            self._data, self._image = data, Image.open(io.BytesIO(data), formats=_FORMATS)
             self.page_count = _count_frames(data) if self._image.format == "TIFF" else 1
 
     def pixels(self, index: int) -> Pixels:
         with _decoding(PageError):
-            self._image.seek(index)
-            return _displayed(self._image)
+            # A picture holds on to its pixels. Only one with pages stays open, so as not to seek from the start.
+            image = self._image if self.page_count > 1 else Image.open(io.BytesIO(self._data), formats=_FORMATS)
+            image.seek(index)
+            return _displayed(image)
 
     def page(self, index: int) -> tuple[Pixels, TextLayer]:
         return self.pixels(index), TextLayer()

@@ -11,6 +11,7 @@ from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
 from molgraph.recognise.notes import Note, Slate
 from molgraph.recognise.supergraph import Supergraph
+from molgraph.text import PageText
 from molgraph.verify import captions, plausible, tables
 from molgraph.verify.compound import Compound
 from molgraph.verify.footprint import footprint
@@ -43,9 +44,13 @@ class Context:
             is_long_heading = phrase in headings and phrase.width > 3 * phrase.height
             if is_long_heading or any(captions.bears_on(phrase, part, single) for part in parts):
                 words.append(phrase)
+        for box, ink in captions.inscriptions(parts):
+            self.left[box.slices] = ink
+            formulas.append(box)
+            words.append(box)
         self.slate = Slate(self.left, formulas, words) if formulas else None
 
-    def compounds(self, graph: Supergraph | None) -> list[Compound]:
+    def compounds(self, graph: Supergraph | None, text: PageText) -> list[Compound]:
         formulas, words = self.slate.read(graph) if self.slate and graph else ([], [])
         formulas += self.ions
         self.notes = formulas + words
@@ -63,7 +68,7 @@ class Context:
             # A logo is a bare shape with text by it, and a page's running text has formulas all on one line.
             if (plausible.is_bare(drawing) and not is_alone) or (plausible.is_one_line(drawing) and not self.single):
                 compound.flags.add(Flag.IMPLAUSIBLE)
-        captions.check(compounds, formulas + words, self.furniture, self.single)
+        captions.check(compounds, formulas + words, self.furniture, self.single, text)
         return compounds
 
     def _ions_that_make_up(self, phrase: Rect) -> list[Note]:
