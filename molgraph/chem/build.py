@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from rdkit import Chem, rdBase
 
-from molgraph.chem import layout, stereo
-from molgraph.chem.labels import Abbreviations, Glyph, Link, Side, parse_label
+from molgraph.chem import layout, markush, stereo, variation
+from molgraph.chem.labels import Abbreviations, Glyph, Label, Link, Side, parse_label, ring_label
 from molgraph.flags import Flag
 from molgraph.recognise.classes import Edge, Mark
-from molgraph.recognise.drawing import Bond, Drawing, End, Site
+from molgraph.recognise.drawing import Bond, Drawing, End, Inscription, Site
 
 _BOND_TYPES = {
     Edge.DOUBLE: Chem.BondType.DOUBLE,
@@ -19,8 +20,10 @@ _BOND_TYPES = {
 _MARK_FLAGS = {Mark.ATTACHMENT: Flag.FRAGMENT, Mark.FLOATING: Flag.MARKUSH, Mark.BRACKET: Flag.POLYMER}
 _CHARGES = {"+": 1, "-": -1}
 _DATIVE_OXIDE = Chem.MolFromSmarts("[$([#7+0;v4,$(*(:*):*)]),$([#16D3,#16D4;!$(*=*)]),$([#15D4;!$(*=*)])]-[#8D1+0]")
+_OVERBONDED = Chem.MolFromSmarts("[$([N+0v4]-[#0D1,$([2H])])]")
 
-
+UNREAD = "inscription"
+"""On an atom or a repeat: which of the drawing's inscriptions gives its text."""
 _CONFIDENCE = "confidence"
 _CERTAIN = 0.995
 
@@ -55,7 +58,7 @@ class _Builder:
         """Where each atom that a drawn bond touches is."""
         self.atom_at: dict[tuple[Bond, Site], int] = {}
         self.atoms: dict[Site, Sequence[int]] = {}
-        self.superatoms: list[tuple[str, range]] = []
+        self.labels: dict[Site, Label] = {}
         self.hydrogens: dict[int, int] = {}
 
         for site, links in drawing.neighbours.items():
@@ -63,27 +66,87 @@ class _Builder:
                 self.flags.add(_MARK_FLAGS[site.mark])
             if links:
                 (self._add_mark if site.mark else self._add_label)(site, links)
-            elif not site.mark:
-                self.flags.add(Flag.MARKUSH)  # The name of a ring.
         for bond in drawing.bonds:
             self.mol.AddBond(*self._atoms_of(bond), _BOND_TYPES.get(bond.kind, Chem.BondType.SINGLE))
 
     def finish(self) -> Chem.Mol | None:
-        self._complete_oxides()
+        units = self._units()
+        self._complete_charges()
         if Chem.SanitizeMol(self.mol, catchErrors=True):
             self.flags.add(Flag.INVALID_VALENCE)
             return None
         if any(self.mol.GetAtomWithIdx(atom).GetTotalNumHs() != count for atom, count in self.hydrogens.items()):
             self.flags.add(Flag.HYDROGEN_COUNT)
-        layout.lay_out(self.mol, self.drawn, self.drawing.bond_length)
+        layout.lay_out(self.mol, self._places(), self.drawing.bond_length)
         bare = {self.drawing.neighbours[site][0][0] for site in self.drawing.bare_ends}
         marked = (bond for bond in self.drawing.bonds if bond.kind in stereo.MARKS)
         marks = [stereo.StereoMark(*self._atoms_of(bond), bond.kind, bond in bare) for bond in marked]
         self.flags |= stereo.perceive(self.mol, marks, self.drawn)
         self._record_confidence()
-        for text, atoms in self.superatoms:
-            _add_superatom(self.mol, text, atoms)
+        self._add_groups(units)
         return self.mol.GetMol()
+
+    def _places(self) -> dict[int, complex]:
+        """The drawn atoms, and those of each label that ends a bond."""
+        places = dict(self.drawn)
+        for site, label in self.labels.items():
+            (bond, near, far), *more = self.drawing.neighbours[site]
+            if len(self.atoms[site]) > 1 and not more:
+                way = (near.at - far.at) / (bond.length or 1) * self.drawing.bond_length
+                at = layout.unfold(label.mol, label.anchors[0], bond.kind.order, near.at, way, self.drawing.points)
+                places |= zip(self.atoms[site], at.tolist(), strict=True)
+        return places | self.drawn
+
+    def _units(self) -> list[tuple[set[int], str | Inscription]]:
+        """What each pair of drawn brackets holds. Bare bonds out of both ends of them are a polymer's open ends."""
+        if not self.drawing.repeats:
+            return []
+        self.flags.add(Flag.POLYMER)
+        at = np.array([self.drawn.get(atom, 0j) for atom in range(self.mol.GetNumAtoms())])
+        for site, label in self.labels.items():
+            at[self.atoms[site]] = [site.characters[glyph].at for glyph in label.atom_glyphs]
+        units = [(variation.unit_of(self.mol, at, repeat), repeat.subscript) for repeat in self.drawing.repeats]
+        if not all(atoms for atoms, _ in units):
+            return []
+        self.flags -= {Flag.POLYMER} if all(site.mark != Mark.BRACKET for site in self.drawing.sites) else set()
+        ends = {self.atoms[site][0]: self.mol.GetAtomWithIdx(self.atoms[site][0]) for site in self.drawing.bare_ends}
+        ends |= {atom.GetIdx(): atom for atom in markush.dummies(self.mol) if not markush.label_of(atom)}
+        outer = {
+            k for k, end in ends.items() for atoms, _ in units if {k, end.GetNeighbors()[0].GetIdx()} - atoms == {k}
+        }
+        for atom in outer if len(outer) > 1 else ():
+            markush.make_attachment(ends[atom])
+        return units
+
+    def _add_groups(self, units: Sequence[tuple[set[int], str | Inscription]]) -> None:
+        """Last, for a group does not outlive a change to its bonds."""
+        for atoms, subscript in units:
+            repeat = markush.add_repeat(self.mol, atoms, subscript if isinstance(subscript, str) else "?")
+            if isinstance(subscript, Inscription):
+                repeat.SetIntProp(UNREAD, self.drawing.inscriptions.index(subscript))
+        for site, label in self.labels.items():
+            atoms = self.atoms[site]
+            for unit, subscript in label.repeats:
+                markush.add_repeat(self.mol, [atoms[atom] for atom in unit], subscript)
+            if (len(atoms) > 1 or label.text == "Me") and not label.repeats:
+                markush.add_group(self.mol, "SUP", label.text, atoms)
+        for site in self.drawing.sites:
+            self._add_ring_notation(site)
+        if units:
+            self.flags = self.flags - {Flag.FRAGMENT} | markush.kinds(self.mol)
+
+    def _add_ring_notation(self, site: Site) -> None:
+        if inscription := self.drawing.rings.get(site):
+            atom = self.mol.GetAtomWithIdx(self.atoms[site][0])
+            atom.SetIntProp(UNREAD, self.drawing.inscriptions.index(inscription))
+        elif site.mark == Mark.FLOATING and len(self.drawing.neighbours[site]) == 1:
+            end = self.mol.GetAtomWithIdx(self.atoms[site][0])
+            if atoms := variation.positions_for(self.mol, layout.points(self.mol), end):
+                markush.set_positions(end, atoms)
+        elif site.text and site not in self.atoms and site.text != "H":  # An H in a ring says that it is saturated.
+            self.flags.add(Flag.MARKUSH)
+            if ring := variation.ring_around(self.mol, layout.points(self.mol), site.at):
+                markush.name_ring(self.mol, ring, site.text)
 
     def _record_confidence(self) -> None:
         for site, atoms in self.atoms.items():
@@ -107,16 +170,19 @@ class _Builder:
 
     def _add_label(self, site: Site, links: Sequence[tuple[Bond, End, End]]) -> None:
         drawn_links = tuple(Link(near.character, bond.kind.order, _side(far.at - near.at)) for bond, near, far in links)
-        label = parse_label(glyphs_of(site), drawn_links, self.abbreviations)
+        is_ring = site in self.drawing.rings
+        label = (
+            ring_label(site.text, drawn_links)
+            if is_ring
+            else parse_label(glyphs_of(site), drawn_links, self.abbreviations)
+        )
         self.flags |= label.flags
         atoms = range(self.mol.GetNumAtoms(), self.mol.GetNumAtoms() + label.mol.GetNumAtoms())
         self.mol.InsertMol(label.mol)
-        self.atoms[site] = atoms
+        self.atoms[site], self.labels[site] = atoms, label
         for (bond, near, _), anchor in zip(links, label.anchors, strict=True):
             self.atom_at[bond, site] = atoms[anchor]
             self.drawn.setdefault(atoms[anchor], near.at)
-        if len(atoms) > 1 or label.text == "Me":
-            self.superatoms.append((label.text, atoms))
         self._note_hydrogens(atoms[0], in_circle=any(bond.kind == Edge.AROMATIC for bond, _, _ in links))
 
     def _note_hydrogens(self, index: int, in_circle: bool) -> None:
@@ -127,9 +193,14 @@ class _Builder:
             if in_circle or atom.GetSymbol() not in ("C", "N", "O"):
                 atom.SetNumExplicitHs(self.hydrogens[index])
 
-    def _complete_oxides(self) -> None:
-        """An oxide of nitrogen, sulfur or phosphorus is often drawn with an arrow, or without its charges."""
+    def _complete_charges(self) -> None:
+        """An oxide of nitrogen, sulfur or phosphorus is often drawn with an arrow, or without its charges.
+
+        So is a nitrogen whose fourth bond goes to a variable, which may be such an oxygen or nothing.
+        """
         self.mol.UpdatePropertyCache(strict=False)
+        for (nitrogen,) in self.mol.GetSubstructMatches(_OVERBONDED) if Flag.MARKUSH in self.flags else ():
+            self.mol.GetAtomWithIdx(nitrogen).SetFormalCharge(1)
         for centre, oxygen in self.mol.GetSubstructMatches(_DATIVE_OXIDE):
             atom = self.mol.GetAtomWithIdx(centre)
             if oxygen in self.hydrogens or centre in self.hydrogens or atom.GetFormalCharge():
@@ -145,11 +216,3 @@ def _side(towards: complex) -> Side:
     if abs(towards.real) > 0.35 * abs(towards):
         return Side.RIGHT if towards.real > 0 else Side.LEFT
     return Side.BELOW if towards.imag > 0 else Side.ABOVE
-
-
-def _add_superatom(mol: Chem.RWMol, text: str, atoms: range) -> None:
-    group = Chem.CreateMolSubstanceGroup(mol, "SUP")
-    group.SetProp("LABEL", text)
-    group.SetAtoms(list(atoms))
-    bonds = (bond for atom in atoms for bond in mol.GetAtomWithIdx(atom).GetBonds())
-    group.SetBonds([b.GetIdx() for b in bonds if (b.GetBeginAtomIdx() in atoms) != (b.GetEndAtomIdx() in atoms)])

@@ -1,6 +1,7 @@
 """A molecule's coordinates. Until it is written out they are the picture's pixels, with y negated to point up."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,36 @@ def place(mol: Chem.Mol, at: NDArray[np.complex128]) -> None:
     conformer.Set3D(False)
     mol.RemoveAllConformers()
     mol.AddConformer(conformer)
+
+
+def normalise(mol: Chem.Mol) -> None:
+    """Centres it, at the usual bond length."""
+    at = points(mol)
+    begins, ends = np.triu(Chem.GetAdjacencyMatrix(mol, force=True)).nonzero()
+    lengths = np.sort(abs(at[begins] - at[ends]))
+    place(mol, (at - at.mean()) * BOND_LENGTH / (lengths[len(lengths) // 2] or 1 if len(lengths) else 1))
+
+
+@lru_cache(maxsize=2000)
+def _shape(group: Chem.Mol, anchor: int, order: int) -> NDArray[np.complex128]:
+    """The places of a group's atoms, with its anchor at 0 and its one bond coming from -1."""
+    mol = Chem.RWMol(group)
+    mol.AddBond(anchor, mol.AddAtom(Chem.Atom(6)), Chem.BondType.values[order])
+    with rdBase.BlockLogs():
+        Chem.SanitizeMol(mol, catchErrors=True)
+        rdDepictor.Compute2DCoords(mol, forceRDKit=True)
+    at = points(mol)
+    return (at[:-1] - at[anchor]) / (at[anchor] - at[-1])
+
+
+def unfold(
+    group: Chem.Mol, anchor: int, order: int, at: complex, way: complex, others: NDArray[np.complex128]
+) -> NDArray[np.complex128]:
+    """Places for the atoms of a group at the end of a bond, on the side where they keep clear of `others`."""
+    shape = _shape(group, anchor, order)
+    sides = at + way * np.array([shape, shape.conj()])
+    crowding = (1 / (abs(sides[:, :, None] - others) + 1) ** 2).sum((1, 2))
+    return sides[crowding.argmin()]
 
 
 def lay_out(mol: Chem.Mol, drawn: Mapping[int, complex], bond_length: float) -> None:

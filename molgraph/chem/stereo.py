@@ -1,11 +1,12 @@
-"""Stereo from wedges and from the shape of the drawing. Every wedge gives a stereocentre or a flag."""
+"""Stereo from wedges and from the shape of the drawing. A wedge that may mean something gives a centre or a flag."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rdkit import Chem
 
-from molgraph.chem.projections import projections
+from molgraph.chem import markush
+from molgraph.chem.projections import haworth_centres, projections
 from molgraph.flags import Flag
 from molgraph.recognise.classes import Edge
 
@@ -18,6 +19,8 @@ MARKS = {
     Edge.WAVY: Chem.BondDir.UNKNOWN,
 }
 _DOUBLE_BOND = Chem.MolFromSmarts("[!D1]=[!D1]")
+_LARGEST_RADICAL = 13
+"""In a drawing with more atoms, a wavy bond from a stereocentre is a methyl group and not an attachment."""
 _IN_LINE = 0.1
 """The sine of the angle below which a neighbour is on neither side of a double bond."""
 
@@ -35,13 +38,17 @@ def perceive(mol: Chem.RWMol, marks: Sequence[StereoMark], drawn: Mapping[int, c
     flags: set[Flag] = set()
     projected = projections(mol, drawn)
     centres = _possible_centres(mol) if marks or projected else set()
-    if any(len(centres & atoms - {mark.begin for mark in marks}) >= least for atoms, least in projected):
+    marks, from_above = _without_haworth_rings(mol, marks, drawn, centres) if centres else (marks, {})
+    unread = centres - from_above.keys() - {mark.begin for mark in marks}
+    if any(len(unread & atoms) >= least for atoms, least in projected):
         flags.add(Flag.UNCLEAR_STEREO)
 
     wedges = list(_aimed(mol, marks, centres, flags))
     for wedge in wedges:
         _draw(mol, wedge)
     Chem.AssignChiralTypesFromBondDirs(mol)
+    for atom, tag in from_above.items():
+        mol.GetAtomWithIdx(atom).SetChiralTag(tag)
     for wedge in wedges:  # A wedge left in place hides the geometry of a double bond beside it.
         mol.GetBondBetweenAtoms(wedge.begin, wedge.end).SetBondDir(Chem.BondDir.NONE)
 
@@ -64,14 +71,34 @@ def _possible_centres(mol: Chem.Mol) -> set[int]:
     return {element.centeredOn for element in found if element.type == Chem.StereoType.Atom_Tetrahedral}
 
 
+def _without_haworth_rings(
+    mol: Chem.Mol, marks: Sequence[StereoMark], drawn: Mapping[int, complex], centres: set[int]
+) -> tuple[Sequence[StereoMark], dict[int, Chem.ChiralType]]:
+    """The marks that are no front edge of such a ring, and the configuration of its centres."""
+    heavy = {frozenset(mark[:2]) for mark in marks if MARKS[mark.kind] == Chem.BondDir.BEGINWEDGE}
+    found: dict[int, Chem.ChiralType] = {}
+    for ring, tags in haworth_centres(mol, drawn, heavy, centres):
+        others = [mark for mark in marks if not (frozenset(mark[:2]) in heavy and {*mark[:2]} <= ring)]
+        if not any(ring.intersection(mark[:2]) for mark in others):
+            marks, found = others, found | tags
+    return marks, found
+
+
 def _aimed(mol: Chem.Mol, marks: Sequence[StereoMark], centres: set[int], flags: set[Flag]) -> Iterator[StereoMark]:
     """The marks, each beginning at its stereocentre. Adds to `flags` wherever that took a guess or failed."""
     pointed = [mark for mark in marks if mark.kind in (Edge.WEDGE, Edge.HASH)]
     yield from (mark for mark in pointed if mark.begin in centres)
-    if any(mark.begin not in centres for mark in pointed):
-        # Some who draw a wedge the wrong way round mean what a proper one would, and some mean the opposite.
-        flags.add(Flag.UNCLEAR_STEREO)
     settled = {mark.begin for mark in pointed}
+    has_two_owners = any(mark.kind == Edge.HASH and centres >= {*mark[:2]} for mark in pointed)
+    for mark in (mark for mark in pointed if mark.begin not in centres):
+        if mark.end not in centres:
+            flags.update(_without_centre(mol, mark))
+            continue
+        # Hashes that narrow away from a centre recede in perspective. A solid wedge drawn so may mean either way.
+        if mark.kind == Edge.HASH:
+            yield StereoMark(mark.end, mark.begin, mark.kind)
+        if mark.kind == Edge.WEDGE or has_two_owners:
+            flags.add(Flag.UNCLEAR_STEREO)
     for mark in (mark for mark in marks if mark not in pointed):
         bond = mol.GetBondBetweenAtoms(mark.begin, mark.end)
         ends = [atom for atom in (mark.begin, mark.end) if atom in centres]
@@ -79,25 +106,36 @@ def _aimed(mol: Chem.Mol, marks: Sequence[StereoMark], centres: set[int], flags:
         if not ends:
             flags.update(_without_centre(mol, mark))
             continue
-        if _is_doubtful(mark, len(ends), bond.IsInRing()):
+        if _is_doubtful(mark, len(ends), bond):
             flags.add(Flag.UNCLEAR_STEREO)
         centre = max(ends, key=lambda atom: mol.GetAtomWithIdx(atom).IsInRing())
         yield StereoMark(centre, bond.GetOtherAtomIdx(centre), mark.kind)
 
 
-def _is_doubtful(mark: StereoMark, centres: int, in_ring: bool) -> bool:
+def _is_doubtful(mark: StereoMark, centres: int, bond: Chem.Bond) -> bool:
     """A bond with no narrow end may belong to either of two centres, be a ring's front edge, or be an attachment."""
     if mark.kind == Edge.WAVY:
-        return mark.leads_nowhere
-    return centres > 1 or (mark.kind == Edge.BOLD and in_ring)
+        return mark.leads_nowhere and bond.GetOwningMol().GetNumHeavyAtoms() <= _LARGEST_RADICAL
+    return centres > 1 or (mark.kind == Edge.BOLD and bond.IsInRing())
 
 
 def _without_centre(mol: Chem.Mol, mark: StereoMark) -> list[Flag]:
-    """What a wavy, dashed or bold bond means where there is no stereocentre."""
+    """What a mark means where there is no stereocentre. Away from a saturated carbon it may show a twisted axis."""
     alkenes = {atom for ends in mol.GetSubstructMatches(_DOUBLE_BOND) for atom in ends}
     if mark.kind == Edge.WAVY and alkenes & {mark.begin, mark.end}:
         return []
-    return [Flag.FRAGMENT if mark.leads_nowhere and mark.kind in (Edge.WAVY, Edge.DASHED) else Flag.UNCLEAR_STEREO]
+    ends = sorted(map(mol.GetAtomWithIdx, mark[:2]), key=lambda atom: (atom.GetDegree(), atom.GetAtomicNum() != 6))
+    if mark.kind not in (Edge.WAVY, Edge.DASHED):
+        return [] if any(_is_inner_carbon(atom, mark.leads_nowhere) for atom in ends) else [Flag.UNCLEAR_STEREO]
+    if mark.leads_nowhere:
+        markush.make_attachment(ends[0])
+    return [Flag.FRAGMENT if mark.leads_nowhere else Flag.UNCLEAR_STEREO]
+
+
+def _is_inner_carbon(atom: Chem.Atom, by_bare_end: bool) -> bool:
+    """A wedge that ends in nothing may be an attachment, unless it is one of two methyl groups."""
+    is_saturated = atom.GetAtomicNum() == 6 and atom.GetTotalDegree() == 4
+    return is_saturated and atom.GetDegree() >= (4 if by_bare_end else 2)
 
 
 def _draw(mol: Chem.RWMol, wedge: StereoMark) -> None:

@@ -34,10 +34,10 @@ class Site:
     at: complex
     characters: tuple[Character, ...] = ()
     confidence: float = 1.0
+    text: str = field(init=False)
 
-    @property
-    def text(self) -> str:
-        return "".join(character.char for character in self.characters)
+    def __post_init__(self) -> None:
+        self.text = "".join(character.char for character in self.characters)
 
 
 class End(NamedTuple):
@@ -96,15 +96,15 @@ class Drawing:
     maybe_joined: list["Drawing"] = field(default_factory=list, repr=False)
     """The drawings to which the reader half saw a bond."""
     repeats: list[Repeat] = field(default_factory=list)
-    circles: dict[Site, Inscription] = field(default_factory=dict)
-    """The names, where they are unread, of the sites that stand for a ring drawn as a circle."""
+    rings: dict[Site, Inscription | None] = field(default_factory=dict)
+    """The sites that stand for a ring drawn as a circle, each with its name if that is unread."""
     strokes: list[NDArray[np.complex128]] = field(default_factory=list, repr=False)
     """The lines of its brackets and circles."""
 
     @property
     def inscriptions(self) -> list[Inscription]:
         subscripts = [repeat.subscript for repeat in self.repeats if isinstance(repeat.subscript, Inscription)]
-        return [*subscripts, *self.circles.values()]
+        return [*subscripts, *filter(None, self.rings.values())]
 
     def attached_at(self, ends: Collection[Site]) -> "Drawing":
         """The same, with attachment points in place of some bare ends."""

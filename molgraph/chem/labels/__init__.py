@@ -3,7 +3,7 @@
 from molgraph.chem.labels.abbreviations import Abbreviations, AbbreviationsError
 from molgraph.chem.labels.glyphs import Glyph, Link, Side
 from molgraph.chem.labels.ions import Ion, is_counter_ion, parse_ion
-from molgraph.chem.labels.label import Label, parse_label
+from molgraph.chem.labels.label import Label, parse_label, ring_label
 
 __all__ = [
     "Abbreviations",
@@ -16,4 +16,5 @@ __all__ = [
     "is_counter_ion",
     "parse_ion",
     "parse_label",
+    "ring_label",
 ]

@@ -23,7 +23,7 @@ _LOOK_ALIKES = {
     r"^1$|(?<![A-Ca-z])l": "I",
     r"(?<![a-z])o|o(?![a-z])": "O",
     r"(?<![a-z])c(?![a-z])": "C",
-    r"(?<![A-Za-z])s(?![a-z])|s(?=[Oo][23])|^5(?=[A-Z]|$)": "S",
+    r"(?<![A-Za-z)])s(?![a-z])|s(?=[Oo][23])|^5(?=[A-Z]|$)": "S",
     r"(?<=[TM])S": "s",
     r"8(?=r|oc)": "B",
     r"(?<=[A-Z][HFO])²": "2",
@@ -55,13 +55,15 @@ class Link(NamedTuple):
 
 def spell(glyphs: Sequence[Glyph]) -> str:
     """Text in which charges, masses and indices are marked, and counts are plain digits."""
-    prefixes = "tins" if re.search(r"Bu|Pr|C\dH", "".join(glyph.char for glyph in glyphs)) else ""
+    literal = "".join(glyph.char for glyph in glyphs)
+    prefixes = "tins" if re.search(r"Bu|Pr|C\dH", literal) else ""
+    capitals = {match.start(1) for match in re.finditer(r"R\d*([A-Z])", literal)}  # the A of R1A
 
-    def character(char: str, script: Script) -> str:
-        marked = script == Script.SUPER or (script == Script.SUB and char in _LOWERED_INDICES)
+    def character(index: int, char: str, script: Script) -> str:
+        marked = script == Script.SUPER or (script == Script.SUB and (char in _LOWERED_INDICES or index in capitals))
         return char.translate(_MARK) if marked and char not in prefixes else char
 
-    text = raise_charges("".join(character(*glyph) for glyph in glyphs))
+    text = raise_charges("".join(character(index, *glyph) for index, glyph in enumerate(glyphs)))
     return re.sub(r"(?<=[A-Za-z)])([⁺⁻])(\d)", r"\2\1", text)  # a charge above a count may come first
 
 

@@ -158,7 +158,7 @@ class Formula:
     def _placeholders(self, start: int, end: int, shapes: list[tuple[int, ...]]) -> Iterator[Term]:
         for rank, orders in enumerate(shapes):
             group = placeholder(plain(self.text[start:end]), Flag.MARKUSH, orders)
-            yield Term(start, end, group, cost=Cost.VARIABLE + rank)
+            yield Term(start, len(self.text) - len(self.text[end:].lstrip()), group, cost=Cost.VARIABLE + rank)
 
     def _counter_ions(self, at: int) -> Iterator[Term]:
         """The Na of CO2Na, NaO2C or P(ONa)2, and the HCl of NH2HCl: only at an end of the label or of a bracket."""

@@ -2,8 +2,9 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import accumulate
 
 from rdkit import Chem
 
@@ -23,6 +24,8 @@ _ELEMENTS = {Chem.GetPeriodicTable().GetElementSymbol(number) for number in rang
 _ELEMENTS -= {"Ar", "V", "W", "Y", "Rb", "Re"}  # in a patent, these are variables
 _END_ATOMS = {*VALENCES[0], "Na", "K", "Cu", "Ag", "Au", "At", "Tl"} - {"B", "P"}  # plausible with one bond
 _GENERIC = re.compile(rf"R|Ar|[XYZQ]|[{INDEX}]|[)\]](?:{OPEN_COUNT.pattern})|^[A-Z][\d{RAISED_DIGITS}']*$|alk|aryl")
+_SUBSCRIPT = re.compile(rf"(?<=[)\]])(?:{OPEN_COUNT.pattern}|[a-j](?![a-z]))")
+_SUBSTITUENTS = re.compile(rf"(?:{_SUBSCRIPT.pattern}|(?<=[)\]])\d+)$")  # (CH3)2 on one bond is two methyl groups
 _MOST_GLYPHS, _MOST_LINKS = 64, 6  # of a formula
 
 
@@ -35,12 +38,54 @@ class Label:
     atom_glyphs: tuple[int, ...]  # for each atom, the glyph that it is drawn at
     text: str
     flags: frozenset[Flag]
+    repeats: tuple[tuple[tuple[int, ...], str], ...] = ()  # the atoms and the subscript of each, as in O(CH2)n
 
 
 @lru_cache(maxsize=20_000)
 def parse_label(glyphs: tuple[Glyph, ...], links: tuple[Link, ...], abbreviations: Abbreviations) -> Label:
     """The likeliest reading of a label, flagged if there is another as good, or none at all."""
     text = spell(glyphs)
+    label = _label(text, links, abbreviations)
+    if label.flags & {Flag.MARKUSH, Flag.UNKNOWN_LABEL}:
+        return _with_repeats(text, links, abbreviations) or label
+    return label
+
+
+def ring_label(name: str, links: tuple[Link, ...]) -> Label:
+    """A whole ring as one atom. Its name is no formula, even if it is B or C."""
+    group = placeholder(name, Flag.MARKUSH, ())
+    return Label(group.mol, (0,) * len(links), (0,), name, group.flags)
+
+
+def _with_repeats(text: str, links: tuple[Link, ...], abbreviations: Abbreviations) -> Label | None:
+    """The label with each bracket's unit taken once, if that is a formula. Blanks keep the glyphs in their places."""
+    subscripts = list(_SUBSCRIPT.finditer(text))
+    once = _SUBSCRIPT.sub(lambda match: " " * len(match[0]), text)
+    if len(links) == 1 and (whole := _SUBSTITUENTS.search(text)) and _opening(text, whole.start() - 1) == 0:
+        subscripts = [*(match for match in subscripts if match.start() < whole.start()), whole]
+        once = f" {once[1 : whole.start() - 1]}".ljust(len(text))
+    if not subscripts:
+        return None
+    label = _label(once, links, abbreviations)
+    spans = [range(_opening(text, match.start() - 1), match.start()) for match in subscripts]
+    units = [tuple(atom for atom, glyph in enumerate(label.atom_glyphs) if glyph in span) for span in spans]
+    if not all(units) or any(re.search(r"[ ()]", name) for name in _placeholders(label)):
+        return None
+    repeats = tuple((unit, plain(match[0])) for unit, match in zip(units, subscripts, strict=True))
+    return replace(label, text=plain(text), flags=label.flags | {Flag.MARKUSH}, repeats=repeats)
+
+
+def _placeholders(label: Label) -> list[str]:
+    return [atom.GetProp("atomLabel") for atom in label.mol.GetAtoms() if atom.HasProp("atomLabel")]
+
+
+def _opening(text: str, closing: int) -> int:
+    """Where the partner of a closing bracket is; past the end if it has none."""
+    depths = accumulate((char in ")]") - (char in "([") for char in text[closing::-1])
+    return next((closing - back for back, depth in enumerate(depths) if not depth), len(text))
+
+
+def _label(text: str, links: tuple[Link, ...], abbreviations: Abbreviations) -> Label:
     readings: list[Reading] = []
     with suppress(OutOfStepsError):
         text, readings = _read(text, links, abbreviations)
