@@ -19,8 +19,9 @@ install: $(ENV)/.installed
 test:
 	@$(MAKE) --no-print-directory --jobs --keep-going lint test-ocr test-core
 
+# One process more than two cores can run, as some tests mostly wait for servers.
 test-core: $(ENV)/.dev $(ENV)/.tools
-	OMP_NUM_THREADS=1 $(PYTEST) --numprocesses auto --maxprocesses 4 $(ARGS)
+	OMP_NUM_THREADS=1 $(PYTEST) --numprocesses 3 $(ARGS)
 
 test-ocr: $(ENV)/.ocr $(ENV)/.tools
 	PYTHONPATH=$(ENV)/ocr $(PYTEST) --quiet -p no:cacheprovider tests/ocr

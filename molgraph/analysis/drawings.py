@@ -11,16 +11,17 @@ from molgraph.lake.schema import Row
 from molgraph.sources.publication import parse_number
 
 IN_READING_ORDER = "order by patent_number, document_id, page, length(structure_id), structure_id"
-
-_LISTING = """
-select structure_id, patent_number, page, label, status, flags, confidence, smiles, kind, inchi_key, formula,
-       mol_weight, x0, y0, x1, y1
-from structures
+LISTED = """
+structure_id, patent_number, page, label, section, role, status, flags, confidence, smiles, stereo_note,
+stereo_confidence, text_check, kind, inchi_key, formula, mol_weight, x0, y0, x1, y1
 """
+"""The columns of a hit or an export."""
+
+_LISTING = f"select {LISTED} from structures"
 _WANTED = "structure_id in (select unnest($1::varchar[]))"
 _DETAILS = f"""
-select s.*, coalesce(e.crop_png, c.crop_png) as crop_png, e.atom_confidence, e.bond_confidence, e.readings, c.note,
-       c.correction_id as judged, p.width, p.height, d.title, d.source
+select s.*, coalesce(e.crop_png, c.crop_png) as crop_png, e.atom_confidence, e.bond_confidence, e.readings, e.repairs,
+       c.note, c.label as given_label, c.correction_id as judged, p.width, p.height, d.title, d.source
 from (from structures where {_WANTED}) s
 left join (from evidence where {_WANTED}) e using (structure_id)
 left join corrections c using (structure_id)

@@ -12,7 +12,8 @@ from rdkit.Chem import rdFingerprintGenerator
 from rdkit.Chem.rdMolHash import HashFunction, MolHash
 
 from molgraph.analysis import graphs
-from molgraph.chem.identity import parent_of
+from molgraph.chem.identity import parent_of, smiles_of
+from molgraph.chem.relative import ABSOLUTE, absolute_part
 
 Words: TypeAlias = NDArray[np.uint64]
 
@@ -24,6 +25,7 @@ SCREEN = [f"screen{word}" for word in range(graphs.SCREEN_BITS // 64)]
 """A fingerprint has a column for each of its words, so that a search passes over those where the query has no bit."""
 
 _MORGAN = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=_MORGAN_BITS)
+_MOST_GROUPS = 8
 _AT_ONCE = 200
 """Molecules whose paths fit in a core's cache."""
 
@@ -70,17 +72,43 @@ def skeleton(mol: Chem.Mol) -> int:
     return int.from_bytes(blake2b(atoms.tobytes(), digest_size=8).digest(), signed=True)
 
 
+def answers_to(mol: Chem.Mol, any_stereo: bool, any_salt: bool) -> set[str]:
+    """The identities of the queries that find it. A racemate is also found with its stereo left open, as by its key."""
+    forms = [mol, absolute_part(mol)] if mol.GetStereoGroups() else [mol]
+    return {name for form in forms for name in identities(form, any_stereo, any_salt)}
+
+
 def identities(mol: Chem.Mol, any_stereo: bool, any_salt: bool) -> set[str]:
     """Two molecules are the same if they share one of these. No single key knows every kind of tautomer."""
     mol = parent_of(mol) if any_salt else mol
     flat = _flat(mol)
+    mol = flat if any_stereo else mol
+    groups = _open_groups(mol)
     with rdBase.BlockLogs():
-        inchi = Chem.MolToInchi(flat if any_stereo else mol, logLevel=None)
-        if not inchi:
-            return {Chem.MolToSmiles(flat if any_stereo else mol)}
+        inchis = {Chem.MolToInchi(one, logLevel=None) for one in _isomers(mol)} if len(groups) <= _MOST_GROUPS else {""}
+        if not all(inchis):
+            return {smiles_of(mol)}
         tautomers = MolHash(flat, HashFunction.HetAtomTautomerv2), Chem.MolToInchi(flat, "/KET /15T", logLevel=None)
-    stereo = "".join(re.findall(r"/[btms][^/]*", inchi))
-    return {Chem.InchiToInchiKey(inchi), *(f"{name} {stereo}" for name in tautomers if name)}
+    stereo = " ".join(sorted("".join(re.findall(r"/[btms][^/]*", inchi)) for inchi in inchis))
+    keys = " ".join(sorted(map(Chem.InchiToInchiKey, inchis)))
+    # A mixture of two isomers is not one of them, unknown which.
+    relation = " ".join(["", *sorted({group.GetGroupType().name for group in groups})]) * (len(inchis) > 1)
+    return {name + relation for name in (keys, *(f"{name} {stereo}" for name in tautomers if name))}
+
+
+def _open_groups(mol: Chem.Mol) -> list[Chem.StereoGroup]:
+    return [group for group in mol.GetStereoGroups() if group.GetGroupType() != ABSOLUTE]
+
+
+def _isomers(mol: Chem.Mol) -> list[Chem.Mol]:
+    """All that its enhanced stereo stands for, such as both enantiomers of a racemate. InChI knows only one."""
+    isomers = [mol]
+    for group in _open_groups(mol):
+        for isomer in list(map(Chem.Mol, isomers)):
+            for atom in group.GetAtoms():
+                isomer.GetAtomWithIdx(atom.GetIdx()).InvertChirality()
+            isomers.append(isomer)
+    return isomers
 
 
 def _flat(mol: Chem.Mol) -> Chem.Mol:

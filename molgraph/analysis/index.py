@@ -12,18 +12,16 @@ from rdkit.Chem import rdSubstructLibrary
 
 from molgraph.analysis import features, graphs, patterns
 from molgraph.analysis.cache import features_for
+from molgraph.analysis.drawings import LISTED
 from molgraph.analysis.graphs import Numbers
 from molgraph.chem.identity import parent_of
+from molgraph.chem.relative import absolute_part
 from molgraph.lake import Lake
 
 Scores: TypeAlias = dict[int, float]
 """The molecules that match, by their numbers in the index. The best score is 1."""
 
-_ROWS = """
-select structure_id, patent_number, page, label, status, flags, confidence, smiles, kind, inchi_key, parent_inchi_key,
-       document_id, x0, y0, x1, y1
-from structures where smiles is not null
-"""
+_ROWS = f"select {LISTED}, parent_inchi_key, document_id from structures where smiles is not null"
 _ORDER = [("score", "descending"), *((name, "ascending") for name in ("patent_number", "document_id", "page", "y0"))]
 _KEYS = ("inchi_key", "parent_inchi_key")
 _AT_ONCE = 2_000
@@ -50,7 +48,7 @@ class Index:
         """What an InChIKey stands for, if the lake has it, by itself or in a salt."""
         for column in _KEYS:
             if (row := pc.index(self._rows[column], key).as_py()) >= 0:
-                mol = Chem.MolFromSmiles(self._rows["smiles"][row].as_py())
+                mol = absolute_part(Chem.MolFromSmiles(self._rows["smiles"][row].as_py()))
                 return mol if column == "inchi_key" else parent_of(mol)
         return None
 

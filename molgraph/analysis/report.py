@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -12,7 +13,7 @@ from molgraph import depiction
 from molgraph.analysis.drawings import IN_READING_ORDER, SelectionError, details
 from molgraph.flags import Flag
 from molgraph.lake import Lake
-from molgraph.lake.schema import BOX, Row
+from molgraph.lake.schema import BOX, SIDES, Row
 from molgraph.wording import counted
 
 _TEMPLATES = Environment(
@@ -27,7 +28,13 @@ from chosen group by all
 # Whole pages, so that the crops come from few files.
 _SAMPLE = f"select structure_id from (from chosen order by hash(document_id, page) limit ?) {IN_READING_ORDER}"
 _NEIGHBOURS = f"""
-select document_id, page, {", ".join(BOX)} from structures where document_id in (select unnest(?::varchar[]))
+select structure_id, document_id, page, label, formula, smiles, {", ".join(BOX)}
+from structures where document_id in (select unnest(?::varchar[]))
+"""
+_REACTIONS = """
+from reactions where document_id in (select unnest($1::varchar[]))
+    and list_has_any(reactant_ids || reagent_ids || product_ids, $2::varchar[])
+order by page, length(reaction_id), reaction_id
 """
 
 
@@ -89,17 +96,28 @@ def _charts(tally: list[Row]) -> dict[str, Any]:
 def _cards(lake: Lake, shown: pa.Table) -> list[Row]:
     hits = shown.to_pylist()
     found = details(lake, [hit["structure_id"] for hit in hits])
-    boxes = defaultdict(list)
-    for box in lake.sql(_NEIGHBOURS, [list({row["document_id"] for row in found.values()})]).to_pylist():
-        boxes[box["document_id"], box["page"]].append(box)
+    documents = list({row["document_id"] for row in found.values()})
+    others = {row["structure_id"]: row for row in lake.sql(_NEIGHBOURS, [documents]).to_pylist()}
+    on_page, reactions = defaultdict(list), defaultdict(list)
+    for other in others.values():
+        on_page[other["document_id"], other["page"]].append(other)
+    for reaction in lake.sql(_REACTIONS, [documents, list(found)]).to_pylist():
+        sides = {side: [others[one] for one in reaction[f"{side}_ids"] if one in others] for side in SIDES}
+        for member in chain(*sides.values()):
+            reactions[member["structure_id"]].append(reaction | sides)
     return [
-        _card(row, hit, boxes[row["document_id"], row["page"]])
+        _card(row, hit)
+        | {
+            "neighbours": on_page[row["document_id"], row["page"]],
+            "reactions": reactions[row["structure_id"]],
+            "core": others.get(row["core_id"]),
+        }
         for hit in hits
         if (row := found.pop(hit["structure_id"], None))
     ]
 
 
-def _card(row: Row, hit: Row, neighbours: list[Row]) -> Row:
+def _card(row: Row, hit: Row) -> Row:
     """Pictures go in as images, in which nothing can run. What an analyst has settled is not in doubt."""
     confidences = () if row["verdict"] else (row["atom_confidence"] or (), row["bond_confidence"] or ())
     svg = row["molblock"] and depiction.svg(row["molblock"], *confidences).encode()
@@ -109,7 +127,6 @@ def _card(row: Row, hit: Row, neighbours: list[Row]) -> Row:
         "title": row["title"] or file,
         "query": hit.get("query"),
         "score": hit.get("score"),
-        "neighbours": neighbours,
         "drawn": row["crop_png"] and _embedded(row["crop_png"]),
         "read": svg and _embedded(svg, "svg+xml"),
     }

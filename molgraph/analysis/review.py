@@ -14,7 +14,7 @@ from rdkit.Chem import rdDepictor
 
 from molgraph.analysis.drawings import details
 from molgraph.analysis.notation import parse_smiles
-from molgraph.chem.identity import identify, smiles_of, write
+from molgraph.chem.identity import identify, kind_of, smiles_of, write
 from molgraph.errors import MolgraphError
 from molgraph.lake import Lake, corrections
 from molgraph.lake.corrections import CHEMISTRY, PLACE, Verdict
@@ -51,16 +51,18 @@ class Correction:
     smiles: str | None = None
     """What the drawing shows. To accept without one is to accept the lake's present reading."""
     note: str | None = None
+    label: str | None = None
+    """What the patent calls the drawing, if that was misread. Empty if it has no label."""
     box: Box | None = None
     """Where the drawing was when it was judged. With it, the id need only name the document and the page."""
     origin: str = ""
     """Where the analyst wrote it, for error messages."""
 
     @classmethod
-    def typed(cls, structure_id: str, text: str, note: str | None = None) -> "Correction":
+    def typed(cls, structure_id: str, text: str, note: str | None = None, label: str | None = None) -> "Correction":
         """From a verdict, or the SMILES that is a correction."""
         verdict, smiles = (text, None) if text.lower() in _VERDICTS else (Verdict.CORRECT, text)
-        return cls(structure_id, verdict, smiles, note)
+        return cls(structure_id, verdict, smiles, note, label)
 
 
 def read_corrections(path: str | PathLike[str]) -> tuple[list[Correction], int]:
@@ -70,6 +72,8 @@ def read_corrections(path: str | PathLike[str]) -> tuple[list[Correction], int]:
         rows = {number: plainly_named(cells) for number, cells in read_csv(decode(data), ["structure_id"])}
     except ValueError as error:
         raise ReviewError(f"Cannot read the corrections in {path}: {error}.") from error
+    if lost := [number for number, cells in rows.items() if "new_label" in cells and "verdict" not in cells]:
+        raise ReviewError(f"{path}, row {lost[0]}: a new_label needs a verdict. Write accept if the molecule is right.")
     found = [_correction(f"{path}, row {number}: ", cells) for number, cells in rows.items() if "verdict" in cells]
     if not found:
         raise ReviewError(f"{path} has no verdict. It needs a column named verdict, with {', '.join(Verdict)}.")
@@ -84,7 +88,8 @@ def correct(lake: Lake, given: Sequence[Correction]) -> Counter[str]:
     for number, correction in enumerate(given):
         try:
             drawing = _drawing(correction, places.get(number), drawings)
-            row = drawing | _judged(correction, drawing) | {"note": correction.note}
+            remarks = {"note": correction.note, "label": _label(correction, drawing)}
+            row = drawing | _judged(correction, drawing) | remarks
             if rows.setdefault(tuple(row[name] for name in PLACE), row) != row:
                 raise ReviewError(f"{correction.structure_id} already has another verdict here.")
         except MolgraphError as error:
@@ -98,7 +103,11 @@ def correct(lake: Lake, given: Sequence[Correction]) -> Counter[str]:
 
 def _correction(origin: str, cells: Cells) -> Correction:
     box = None if cells.keys().isdisjoint(BOX) else _box(origin, cells)
-    return Correction(cells["structure_id"], cells["verdict"], cells.get("smiles"), cells.get("note"), box, origin)
+    # Not the `label` of an export, which a spreadsheet may have made into a date.
+    label = "" if cells.get("new_label") == "-" else cells.get("new_label")
+    return Correction(
+        cells["structure_id"], cells["verdict"], cells.get("smiles"), cells.get("note"), label, box, origin
+    )
 
 
 def _box(origin: str, cells: Cells) -> Box:
@@ -149,12 +158,19 @@ def _judged(correction: Correction, drawing: Row) -> Row:
     }
 
 
+def _label(correction: Correction, drawing: Row) -> str | None:
+    """One that an earlier verdict gave stays, until another is given."""
+    return drawing.get("given_label") if correction.label is None else correction.label.strip()
+
+
 def _chemistry(mol: Chem.Mol, drawing: Row) -> Row:
     rdDepictor.Compute2DCoords(mol)
     written = write(mol)
     if written is None:
         raise ReviewError("The structure cannot be written as a molfile.")
     row = {"smiles": smiles_of(mol), "molblock": written.molblock}
-    if "*" not in written.smiles:
-        return row | {"kind": Kind.MOLECULE} | identify(mol)._asdict()
-    return row | {"kind": drawing["kind"] if drawing.get("kind") in (Kind.FRAGMENT, Kind.POLYMER) else Kind.MARKUSH}
+    kind = kind_of(mol)
+    if kind == Kind.MOLECULE:
+        return row | {"kind": kind} | identify(mol)._asdict()
+    is_bare = "|" not in row["smiles"]  # A * by itself does not say what it stands for.
+    return row | {"kind": drawing["kind"] if is_bare and drawing.get("kind") in (Kind.MARKUSH, Kind.POLYMER) else kind}

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from rdkit import Chem, rdBase
 
-from molgraph.analysis.features import identities
+from molgraph.analysis.features import answers_to, identities
 from molgraph.analysis.index import Index, Scores
 from molgraph.analysis.queries import Asked, Query, read_queries
 from molgraph.errors import MolgraphError
@@ -22,6 +22,7 @@ from (select count(smiles), count(*) filter (status = 'unresolved') from structu
 """
 
 _IS_MARKUSH = pc.field("kind") == "markush"
+_IS_MOLECULE = pc.field("kind") == "molecule"
 _NO_CLAIM = "That does not mean that a claim covers the compound."
 
 _loaded: WeakKeyDictionary[Lake, tuple[object, Index]] = WeakKeyDictionary()
@@ -74,14 +75,15 @@ def search(lake: Lake, asked: Asked, criteria: Criteria) -> SearchResult:
     if not queries:
         raise SearchError("There is no query to search for.")
     index = _current_index(lake)
-    is_shown = ~_IS_MARKUSH if criteria.review else pc.field("status") == "accepted"
+    is_shown = pc.scalar(criteria.review) | (pc.field("status") == "accepted")
     hits, markush, awaiting_review, other_forms = [], [], 0, 0
     for query in queries:
         matches, cores, others = (_named(query, index.rows(scores)) for scores in _match(index, query, criteria))
+        matches = matches.filter(~_IS_MARKUSH if _is_substructure(query, criteria) else _IS_MOLECULE)
         hits.append(matches.filter(is_shown))
         markush.append(cores.filter(_IS_MARKUSH))
-        awaiting_review += matches.filter(~is_shown & ~_IS_MARKUSH).num_rows
-        other_forms += others.num_rows
+        awaiting_review += matches.num_rows - hits[-1].num_rows
+        other_forms += others.filter(_IS_MOLECULE).num_rows
     result = SearchResult(queries, pa.concat_tables(hits), pa.concat_tables(markush), awaiting_review, other_forms)
     misses = sum(not found.num_rows for found in hits)
     return replace(result, notes=tuple(_notes(lake, result, misses)))
@@ -109,7 +111,7 @@ def _match(index: Index, query: Query, criteria: Criteria) -> tuple[Scores, Scor
     if query.fault and not criteria.substructure:
         raise SearchError(query.fault)
     cores = index.cores_within(query.mol) if query.mol else {}
-    if query.pattern and (criteria.substructure or (query.is_smarts and not criteria.exact and not criteria.similar)):
+    if query.pattern and _is_substructure(query, criteria):
         scores = index.containing(query.pattern, stereo=not criteria.any_stereo)
         return scores, cores | scores, {}
     if query.is_smarts:
@@ -120,6 +122,10 @@ def _match(index: Index, query: Query, criteria: Criteria) -> tuple[Scores, Scor
         raise SearchError(f"{query.name} is not in the lake, so its structure is unknown. Give its SMILES instead.")
     same, related = _exact(index, query, criteria)
     return same, cores, {number: 1.0 for number in related if number not in same}
+
+
+def _is_substructure(query: Query, criteria: Criteria) -> bool:
+    return criteria.substructure or (query.is_smarts and not criteria.exact and not criteria.similar)
 
 
 def _exact(index: Index, query: Query, criteria: Criteria) -> tuple[Scores, Scores]:
@@ -134,7 +140,7 @@ def _exact(index: Index, query: Query, criteria: Criteria) -> tuple[Scores, Scor
         else:  # The first block of a key stands for the molecule without its stereo.
             any_stereo |= len(key) == 14
             wanted = {f"{key[:14]}-UHFFFAOYSA-{key[26:] or 'N'}" if any_stereo else key}
-        return {number: 1.0 for number, mol in relatives.items() if wanted & identities(mol, any_stereo, any_salt)}
+        return {number: 1.0 for number, mol in relatives.items() if wanted & answers_to(mol, any_stereo, any_salt)}
 
     return same(criteria.any_stereo, criteria.any_salt), same(True, True)
 

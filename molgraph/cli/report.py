@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 import molgraph
 from molgraph.cli import selection
@@ -38,7 +39,13 @@ def report(lake: str, file: Path, limit: int, **options: Any) -> None:
 
     if file.suffix.lower() not in (".html", ".htm"):
         raise click.UsageError(f"The report is a web page: end {file} with .html.")
+    if click.get_current_context().get_parameter_source("file") == ParameterSource.DEFAULT and _is_other(file):
+        raise click.UsageError(f"{file} is no report of molgraph's. Name a FILE to write.")
     opened = molgraph.Lake(lake)
     with replacing(file) as draft:
         draft.write_text(report(opened, *selection.select(opened, **options), limit=limit), encoding="utf-8")
     click.echo(f"Wrote {file.resolve().as_uri()}")
+
+
+def _is_other(file: Path) -> bool:
+    return file.exists() and b"molgraph</title>" not in file.read_bytes()

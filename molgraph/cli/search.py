@@ -11,7 +11,9 @@ from molgraph.cli.terminal import FORMATS
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_BRIEF = ["patent_number", "page", "label", "confidence", "score", "structure_id", "smiles"]
+_PLACE = ["patent_number", "page", "label"]
+_IF_KNOWN = ["section", "role", "stereo_note", "text_check"]
+_READING = ["confidence", "score", "structure_id", "smiles"]
 
 
 @click.command()
@@ -43,4 +45,5 @@ def search(lake: str, queries: tuple[str, ...], style: str, markush: bool, **cri
 
 
 def _brief(rows: "pa.Table", with_query: bool, with_flags: bool) -> "pa.Table":
-    return rows.select(["query"] * with_query + _BRIEF + ["flags"] * with_flags)
+    known = [name for name in _IF_KNOWN if rows[name].null_count < len(rows)]
+    return rows.select(["query"] * with_query + _PLACE + known + _READING + ["flags"] * with_flags)

@@ -11,7 +11,7 @@ from rdkit.Chem import rdDepictor
 
 from molgraph import Flag, Lake, Structure
 from molgraph.chem.identity import identify, write
-from molgraph.findings import Findings
+from molgraph.findings import Findings, Heading, Reaction, Scheme, Section
 from molgraph.lake.records import Contents, DocumentRow
 from molgraph.lake.store import Store
 from molgraph.lake.writer import Run, open_writer
@@ -40,13 +40,20 @@ def drawn(smiles, *flags, **fields):
     return Structure(written.smiles, confidence, flags, **read | fields)
 
 
+def acetylation():
+    """A page of claims on which aminophenol 6 gives paracetamol 7."""
+    said = {"text_check": "confirmed", "text_evidence": "m/z 152"}
+    steps = [drawn("Nc1ccc(O)cc1", label="6", role="reactant"), drawn(PARACETAMOL, label="7", role="product", **said)]
+    return Findings(steps, Scheme([Reaction((0,), (1,), text_above="Ac2O")]), [Heading(Section.CLAIMS, (0, 1))])
+
+
 def slot(number):
     """The box of one of ten places down a page."""
     return Box(0.1, number / 10, 0.6, number / 10 + 0.08)
 
 
 def write_lake(place, patents, model="model", title="A title", metadata=None):
-    """`patents` has each number's pages. A page is a list of SMILES or structures, or None if it failed."""
+    """`patents` has each number's pages. A page is a list of SMILES or structures, findings, or None if it failed."""
     with open_writer(Store(place), Run("run", model, "abbreviations", reread=True)) as writer:
         for number, pages in patents.items():
             digest = sha256(number.encode()).hexdigest()
@@ -66,7 +73,8 @@ def id_of(lake, smiles):
 def _contents(page, drawings):
     if drawings is None:
         return Contents.failed([page], "torn")
-    contents, structures = Contents(), [drawn(one) if isinstance(one, str) else one for one in drawings]
+    findings = drawings if isinstance(drawings, Findings) else Findings(drawings)
+    contents, structures = Contents(), [drawn(one) if isinstance(one, str) else one for one in findings.structures]
     placed = [replace(one, box=slot(at)) if one.box == UNRESOLVED.box else one for at, one in enumerate(structures)]
-    contents.add_page(page, 850, 1100, Findings(placed))
+    contents.add_page(page, 850, 1100, replace(findings, structures=placed))
     return contents

@@ -12,10 +12,21 @@ from selenium import webdriver
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from molgraph import Flag
+from molgraph.analysis.drawings import of_patent
 from molgraph.analysis.report import report
 from molgraph.analysis.review import correct, read_corrections
 from molgraph.structure import Vote
-from tests.analysis.lakes import ANILIDES, ASPIRIN, CAFFEINE, PARACETAMOL, UNRESOLVED, drawn, id_of, write_lake
+from tests.analysis.lakes import (
+    ANILIDES,
+    ASPIRIN,
+    CAFFEINE,
+    PARACETAMOL,
+    UNRESOLVED,
+    acetylation,
+    drawn,
+    id_of,
+    write_lake,
+)
 
 MARKUP = '"></script><img src=x onerror="document.title=1">'
 QUIET = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
@@ -77,6 +88,18 @@ def test_a_card_shows_the_drawing_its_doubts_its_readings_and_its_place(browser,
     assert (box["y"] - page["y"]) / page["height"] == pytest.approx(0.1, abs=0.03)
 
 
+def test_a_card_shows_what_the_page_says_of_the_drawing(browser, lake, show):
+    doubts = {"stereo_note": "rac", "stereo_confidence": 0.8, "repairs": ("a double bond for a triple",)}
+    write_lake(lake.store.url, {"US-3-B2": [[drawn("C[C@H](N)O", **doubts)], acetylation()]})
+    find = show(of_patent(lake, "US-3-B2"))
+    assert find("dl").text.splitlines() == ["Stereo", "marked “rac”, confidence 0.80", "Repaired", *doubts["repairs"]]
+    for name, value in (("section", "claims"), ("role", "product")):
+        Select(find(f"[name={name}]")).select_by_value(value)
+    assert find("article:not([hidden]) h3").text == "US-3-B2 page 2, claims 7"
+    assert find("article:not([hidden]) dl").text == "Product\n6 → 7 (Ac2O)\nText\nconfirmed m/z 152"
+    assert find("article:not([hidden]) a").get_property("hash") == f"#{id_of(lake, 'Nc1ccc(O)cc1')}"
+
+
 def test_text_from_documents_stays_text(browser, lake, show):
     find = show(None, MARKUP, [MARKUP])
     assert find("h1").text == find(".label").text == find(f"{card(lake, ASPIRIN)} .heading p").text == MARKUP
@@ -122,6 +145,8 @@ def test_verdicts_outlast_the_page_and_reach_the_lake(browser, lake, show, tmp_p
         find(f"{card(lake, smiles)} [value={verdict}]").click()
     find(f"{card(lake, ASPIRIN)} input").clear()
     find(f"{card(lake, ASPIRIN)} input").send_keys(CAFFEINE)
+    find(f"{card(lake, ASPIRIN)} [name=label]").clear()
+    find(f"{card(lake, ASPIRIN)} [name=label]").send_keys("4b")
     browser.refresh()
     browser.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
     assert find("#save").text == "Save 3 verdicts"
@@ -132,6 +157,7 @@ def test_verdicts_outlast_the_page_and_reach_the_lake(browser, lake, show, tmp_p
     assert sorted(lake.sql("from compounds")["smiles"].to_pylist()) == [PARACETAMOL, CAFFEINE]
     find = show()
     assert find(f"{card(lake, CAFFEINE)} .status").text == "accepted · corrected"
+    assert find(f"{card(lake, CAFFEINE)} .label").text == "4b"
     assert not find("#save").is_displayed()
 
 

@@ -65,6 +65,16 @@ def test_accepting_clears_the_doubts_but_makes_no_molecule_of_a_markush_drawing(
     assert page_of(lake, "molblock, inchi_key") == before
 
 
+@pytest.mark.parametrize(
+    ("smiles", "kind", "has_key"),
+    [("C[C@H](O)[C@H](C)N |&1:1,3|", "molecule", True), ("COCCO |Sg:n:1,2,3:n:ht|", "polymer", False)],
+)
+def test_a_correction_keeps_what_its_cxsmiles_says(lake, smiles, kind, has_key):
+    judge(lake, ASPIRIN, smiles)
+    stored, *rest = page_of(lake, "smiles, kind, inchi_key is not null, status = 'accepted'")[0]
+    assert (stored.partition("|")[2][:3], *rest) == (smiles.partition("|")[2][:3], kind, has_key, has_key)
+
+
 def test_the_latest_verdict_holds_and_undo_restores_the_reading(lake):
     before = page_of(lake, "*")
     judge(lake, ASPIRIN, CAFFEINE)
@@ -73,6 +83,17 @@ def test_the_latest_verdict_holds_and_undo_restores_the_reading(lake):
     judge(lake, PHENACETIN, "undo")
     assert page_of(lake, "*") == before
     assert len(lake.sql("from correction_log")) == 3
+
+
+def test_a_label_is_corrected_and_outlasts_later_verdicts_and_extractions(lake, tmp_path):
+    correct(lake, [Correction(id_of(lake, PARACETAMOL), "accept", label="7a")])
+    judge(lake, PARACETAMOL, PHENACETIN)
+    extract_again(lake, [drawn(ASPIRIN, label="1"), drawn(PARACETAMOL, label="9")])
+    assert lake.search(PHENACETIN).hits["label"].to_pylist() == ["7a"]
+    (tmp_path / "c.csv").write_text(f"structure_id,verdict,label,new_label\n{id_of(lake, ASPIRIN)},accept,2-Jan,-")
+    correct(lake, read_corrections(tmp_path / "c.csv")[0])
+    judge(lake, PHENACETIN, "undo")
+    assert page_of(lake, "label") == [(None,), ("9",)]
 
 
 def test_a_verdict_follows_its_drawing_when_another_model_shifts_the_places(lake):
@@ -129,11 +150,12 @@ def test_a_file_means_the_same_however_excel_saved_it(lake, tmp_path, delimiter,
         ("{page}-2,correct,CC(C", "no partner"),
         ("{page}-2,correct,[#6]~C", "SMARTS"),
         ("{page}-1,accept", "another verdict"),
+        ("{page}-2,,,,,,,7a", "needs a verdict"),
         ("{page}-2,reject,,0.1,0.1,60,18", "edges of a box"),
     ],
 )
 def test_a_bad_row_is_named_and_nothing_is_stored(lake, tmp_path, row, message):
-    text = "structure_id,verdict,smiles,x0,y0,x1,y1\n{page}-1,reject\n" + row
+    text = "structure_id,verdict,smiles,x0,y0,x1,y1,new_label\n{page}-1,reject\n" + row
     (tmp_path / "c.csv").write_text(text.format(page=id_of(lake, ASPIRIN).removesuffix("-1")))
     with pytest.raises(MolgraphError, match=f"c.csv, row 3: .*{message}"):
         correct(lake, read_corrections(tmp_path / "c.csv")[0])

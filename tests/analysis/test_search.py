@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,8 +12,10 @@ from rdkit import Chem, DataStructs
 from rdkit.Chem import rdFingerprintGenerator
 
 from molgraph import Flag, Lake, MolgraphError
-from molgraph.analysis import cache, features
+from molgraph.analysis import cache, features, graphs, index
+from molgraph.analysis.queries import read_queries
 from molgraph.demo import CONTENTS
+from molgraph.structure import Kind
 from tests.analysis.lakes import ANILIDES, ASPIRIN, CAFFEINE, PARACETAMOL, PHENACETIN, UNRESOLVED, drawn, write_lake
 from tests.drawing import canonical, draw
 
@@ -82,6 +85,36 @@ def test_other_isomers_are_not(lake, stored, query):
     assert (found(lake, stored), found(lake, query)) == ([canonical(stored)], [])
 
 
+def test_a_racemate_is_not_one_of_its_enantiomers_but_contains_both(tmp_path):
+    one, mirror, other = "C[C@H](O)[C@H](C)N", "C[C@@H](O)[C@@H](C)N", "C[C@H](O)[C@@H](C)N"
+    forms = {"one": one, "racemate": f"{one} |&1:1,3|", "either": f"{one} |o1:1,3|", "epimers": f"{one} |&1:1|"}
+    forms["salt"] = f"{mirror}.Cl |&1:1,3|"
+    lake = write_lake(tmp_path, {"US-1-B2": [[drawn(smiles, label=name) for name, smiles in forms.items()]]})
+
+    def labels(query, **criteria):
+        return set(lake.search(query, **criteria).hits["label"].to_pylist())
+
+    assert (labels(one), labels(mirror), lake.search(mirror).other_forms) == ({"one"}, set(), 5)
+    assert labels(Chem.MolToInchiKey(Chem.MolFromSmiles(one))) == {"one"}
+    assert labels("CC(O)C(C)N") == labels(drawn(forms["racemate"]).inchi_key) == {"racemate", "either"}
+    assert labels(f"{mirror} |&1:1,3|") == {"racemate"}
+    assert labels(f"{one} |&1:1,3|", any_salt=True) == {"racemate", "salt"}
+    assert labels(f"{mirror} |o1:1,3|") == {"either"}
+    assert labels(f"{other} |&1:1,3|") == set()
+    assert labels(other, any_stereo=True) == set(forms) - {"salt"}
+    assert labels(mirror, substructure=True) == {"racemate", "either", "salt"}
+
+
+@pytest.mark.parametrize("criteria", [{}, {"any_salt": True, "any_stereo": True}, {"similar": 0.1}])
+def test_only_a_molecule_is_an_exact_or_similar_hit(tmp_path, criteria):
+    drawings = {Kind.POLYMER: "OCCO |Sg:n:1,2:n:ht|", Kind.FRAGMENT: "*OCCO", Kind.MARKUSH: "*C.OCCO |m:0:3.4|"}
+    page = [replace(drawn("OCCO", Flag(kind)), kind=kind, smiles=smiles) for kind, smiles in drawings.items()]
+    lake = write_lake(tmp_path, {"US-1-B2": [page]})
+    result = lake.search("OCCO", review=True, **criteria)
+    assert (len(result.hits), result.other_forms, len(result.markush)) == (0, 0, 1)
+    assert set(lake.search("OCCO", review=True, substructure=True).hits["kind"].to_pylist()) == {"polymer", "fragment"}
+
+
 def test_the_key_of_a_stereoisomer_that_the_lake_lacks_finds_the_others(lake):
     stored, other = next(iter(ISOMERS.items()))
     key = Chem.MolToInchiKey(Chem.MolFromSmiles(other))
@@ -107,7 +140,7 @@ def test_a_substructure_is_a_smiles_or_a_smarts(lake, query, expected):
 
 
 def test_the_index_agrees_with_rdkit_molecule_by_molecule(tmp_path):
-    drugs = [one for pages in CONTENTS.values() for page in pages.values() for one in page if "." not in one]
+    drugs = [one for pages in CONTENTS.values() for page in pages.values() for one in page if not {*".*"} & {*one}]
     lake = write_lake(tmp_path, {"US-1-B2": [drugs[:6], drugs[6:]]})
     mols = {smiles: Chem.MolFromSmiles(smiles) for smiles in drugs}
     rings = ["[R2]", "[r5]:[r6]", "[D3]-!@[D3]", "[#6]1~[#6]~[#7]~[#6]~[#7]1", "[S,c]1[c;H0,H1]cccc1"]
@@ -119,6 +152,21 @@ def test_the_index_agrees_with_rdkit_molecule_by_molecule(tmp_path):
         scores = [DataStructs.TanimotoSimilarity(morgan(Chem.MolFromSmiles(query)), morgan(m)) for m in mols.values()]
         hits = lake.search(query, similar=0.2).hits
         assert hits["score"].to_pylist() == sorted((score for score in scores if score >= 0.2), reverse=True) != []
+
+
+@pytest.mark.parametrize("most_ways", [100, 1])
+def test_the_arrays_agree_with_rdkit_also_where_they_give_up(tmp_path, monkeypatch, most_ways):
+    monkeypatch.setattr(graphs, "_MOST_WAYS", most_ways)
+    monkeypatch.setattr(index, "_AT_ONCE", 4)
+    odd = "C1CC2CC1C2 C1CCC2CCCCC2C1 C1CCC(C1)C1CCCC1 C1CC1CCC FS(F)(F)(F)(F)c1ccccc1 N->[Pt](<-N)(Cl)Cl C [2H]OC"
+    smiles = [canonical(one) for one in (*odd.split(), CAFFEINE, ASPIRIN, L_ALANINE_SALT, "C/C=C/C", "C/C=C\\C")]
+    page = [replace(UNRESOLVED, smiles=one, flags=()) for one in smiles]
+    lake = write_lake(tmp_path, {"US-1-B2": [page[:7], page[7:]]})
+    plain = "C CCCCCCCCCC C1CCCCC1 C1CCCC1 C1CCC1 CC(C)C FS(F)(F)(F)F CC=O c1cncn1C N[Pt] Cl[Pt]Cl"
+    for query in f"{plain} N->[Pt] [#7]~[Pt] [2H] C[O-] C/C=C/C O.O.O cC [#6]!-[#8] [#6]=&!@[#8] [#7]-,:[#6]".split():
+        [pattern] = (one.pattern for one in read_queries(query))
+        expected = [one for one in smiles if Chem.MolFromSmiles(one).HasSubstructMatch(pattern, useChirality=True)]
+        assert found(lake, query, substructure=True) == sorted(expected), query
 
 
 def test_markush_drawings_are_listed_apart(lake):

@@ -51,7 +51,7 @@ def test_keys_globs_and_missing_inputs(folder):
 def test_a_folder_longer_than_one_page_of_a_listing(s3):
     folder = s3.new_folder()
     keys = [f"{folder}/{number:04}.pdf" for number in range(1010)]
-    s3.fs.pipe(dict.fromkeys(keys, b""))
+    s3.fs.pipe(dict.fromkeys(keys, b""), batch_size=16)
     assert [source.url for source in list_sources([folder])] == keys
 
 

@@ -19,7 +19,7 @@ function setVerdict(card, given) {
   if (given) verdicts.set(card, given);
   else verdicts.delete(card);
   for (const button of card.querySelectorAll("button")) button.ariaPressed = String(button.value === given?.verdict);
-  card.querySelector("input").hidden = given?.verdict !== "correct";
+  card.querySelector("fieldset").hidden = given?.verdict !== "correct";
   pending.hidden = !verdicts.size;
   save.textContent = `Save ${verdicts.size} verdict${verdicts.size === 1 ? "" : "s"}`;
   remember((storage) => (given ? storage.setItem(keyOf(card), JSON.stringify(given)) : storage.removeItem(keyOf(card))));
@@ -35,27 +35,37 @@ function remember(action) {
 }
 
 function download() {
-  const rows = [...verdicts].map(([card, { verdict, smiles }]) => [card.id, verdict, smiles, ...card.dataset.box.split(" ")]);
+  const rows = [...verdicts].map(([card, { verdict, smiles, label = card.dataset.label }]) => {
+    const newLabel = label === card.dataset.label ? "" : label || "-";
+    const isOnlyLabel = newLabel && smiles === card.dataset.smiles;
+    return [card.id, isOnlyLabel ? "accept" : verdict, smiles, newLabel, ...card.dataset.box.split(" ")];
+  });
   const line = (cells) => cells.map((cell) => `"${cell.replaceAll('"', '""')}"`).join(",") + "\r\n";
-  const file = new Blob([["structure_id", "verdict", "smiles", "x0", "y0", "x1", "y1"], ...rows].map(line));
+  const file = new Blob([["structure_id", "verdict", "smiles", "new_label", "x0", "y0", "x1", "y1"], ...rows].map(line));
   Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: "corrections.csv" }).click();
 }
 
 for (const card of cards) {
-  const input = card.querySelector("input");
-  const give = (verdict) => ({ verdict, smiles: { accept: card.dataset.smiles, correct: input.value.trim() }[verdict] ?? "" });
+  const [smiles, label] = card.querySelectorAll("input");
+  const give = (verdict) => (verdict === "correct"
+    ? { verdict, smiles: smiles.value.trim(), label: label.value.trim() }
+    : { verdict, smiles: verdict === "accept" ? card.dataset.smiles : "" });
   const stored = remember((storage) => JSON.parse(storage.getItem(keyOf(card))));
-  input.value = stored?.verdict === "correct" ? stored.smiles : card.dataset.smiles;
+  smiles.value = stored?.verdict === "correct" ? stored.smiles : card.dataset.smiles;
+  label.value = stored?.label ?? card.dataset.label;
   if (stored) setVerdict(card, stored);
-  input.oninput = () => setVerdict(card, give("correct"));
+  smiles.oninput = label.oninput = () => setVerdict(card, give("correct"));
   for (const button of card.querySelectorAll("button")) {
     button.onclick = () => {
       setVerdict(card, button.ariaPressed === "true" ? null : give(button.value));
-      input.focus();
+      smiles.focus();
     };
   }
 }
 
+for (const link of document.querySelectorAll("dd a")) {
+  if (!document.getElementById(link.hash.slice(1))) link.replaceWith(link.text);
+}
 filters.onchange = applyFilters;
 save.onclick = download;
 clear.onclick = () => {
