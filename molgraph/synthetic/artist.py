@@ -7,7 +7,7 @@ import numpy as np
 from molgraph.recognise.classes import Edge, Mark
 from molgraph.synthetic import marks
 from molgraph.synthetic.dice import Dice
-from molgraph.synthetic.geometry import direction
+from molgraph.synthetic.geometry import direction, distance
 from molgraph.synthetic.labels import Labeller
 from molgraph.synthetic.lettering import move
 from molgraph.synthetic.molecule import Bond, Molecule
@@ -29,9 +29,14 @@ class Artist:
         self.labels, self.attachments = labeller.all()
         self.generic, self.stereo = bool(labeller.variables), invent.weighted({0: 4, 0.5: 4, 1: 2})
         self.sketch = Sketch(style)
-        self.reach: dict[tuple[int, int], float] = {}
+        self.reach = {
+            (atom, other): label.reach(other, heading, style)
+            for atom, label in self.labels.items()
+            for other, heading in zip(molecule.atoms[atom].neighbours, molecule.headings(atom), strict=True)
+        }
         """How much of the bond from one atom to another lies under the first one's label."""
-        self._make_room()
+        self._widen_rings()
+        self._lengthen_bonds()
         self.at: list[complex] = molecule.points.tolist()
         self.drawn: dict[Bond, tuple[complex, complex]] = {}
 
@@ -43,45 +48,50 @@ class Artist:
         for bond in self.molecule.bonds:
             pair = frozenset(bond[:2])
             first, second, kind, _ = bond._replace(kind=Edge.AROMATIC) if pair in circled else self._with_stereo(bond)
+            kind = Edge.HASHED if kind is Edge.HASH and self.style.even_hashes else kind
             start, end = self.drawn[bond] = self._draw_bond(first, second, kind, insides.get(pair))
-            inwards = direction(end - start) * 0.6 * self.style.cap
-            ends = sketch.nearest(sites[first], start - inwards), sketch.nearest(sites[second], end + inwards)
-            sketch.edges.append((*ends, Edge.HASHED if kind is Edge.HASH and self.style.even_hashes else kind))
-        if self.generic:
-            marks.generic_rings(sketch, [[at[atom] for atom in ring] for ring in self.molecule.rings], self.invent)
-        bends = [
-            at[i] for i, atom in enumerate(self.molecule.atoms) if len(atom.neighbours) == 2 and i not in self.labels
-        ]
-        chain = [(start + end) / 2 for bond, (start, end) in self.drawn.items() if not bond.cyclic]
-        if chain and self.invent.chance(0.08):
-            marks.repeat_unit(sketch, chain, self.invent)
-        elif bends and self.generic and self.invent.chance(0.4):
-            marks.repeated_atom(sketch, self.invent.one_of(bends), self.invent)
-        marks.annotate(sketch, at, self.invent, self.dice)
+            sketch.join((sites[first], sites[second]), start, end, kind)
+        self._add_marks()
         return sketch
+
+    def _add_marks(self) -> None:
+        sketch, at, invent, atoms = self.sketch, self.at, self.invent, self.molecule.atoms
+        if self.generic:
+            marks.generic_rings(sketch, [[at[atom] for atom in ring] for ring in self.molecule.rings], invent)
+        if invent.chance(0.1):
+            spans = [span for bond, span in self.drawn.items() if not bond.cyclic]
+            if level := [(start + end) / 2 for start, end in spans if abs(direction(end - start).real) > 0.45]:
+                marks.repeat_unit(sketch, level, invent)
+        elif self.generic and invent.chance(0.4):
+            bends = [at[i] for i, atom in enumerate(atoms) if len(atom.neighbours) == 2 and i not in self.labels]
+            if bends:
+                marks.repeated_atom(sketch, invent.one_of(bends), invent)
+        marks.annotate(sketch, at, invent, self.dice)
 
     def _port(self, atom: int, neighbour: int) -> complex:
         return self.labels[atom].ports.get(neighbour, 0) if atom in self.labels else 0
 
-    def _make_room(self) -> None:
-        """Lengthens the bonds that labels would hide."""
-        style, at = self.style, self.molecule.points.tolist()
-        shortest = style.bond * self.dice.between(0.12, 0.62)
-        branches = {frozenset(branch[:2]): branch for branch in self.molecule.branches}
-        for bond in self.molecule.bonds:
-            if bond.first not in self.labels and bond.second not in self.labels:
-                continue
-            branch = branches.get(frozenset(bond[:2]))
-            base, tip = (branch or bond)[:2]
-            heading, visible = direction(at[tip] - at[base]), abs(at[tip] - at[base])
-            for atom, other, way in ((base, tip, heading), (tip, base, -heading)):
-                self.reach[atom, other] = self.labels[atom].reach(other, way, style) if atom in self.labels else 0
-                visible -= self.reach[atom, other]
-            if branch:
-                shift = heading * max(0, shortest - visible) + self._port(base, tip) - self._port(tip, base)
-                self.molecule.points[branch.atoms] += shift
-            elif visible < 0.1 * style.bond:
-                raise Unreadable
+    def _hidden(self, first: int, second: int) -> float:
+        return self.reach.get((first, second), 0) + self.reach.get((second, first), 0)
+
+    def _widen_rings(self) -> None:
+        """A bond in a ring that labels would hide can only grow with the whole."""
+        at, least = self.molecule.points.tolist(), 0.12 * self.style.bond
+        needs = ((self._hidden(a, b) + least) / abs(at[a] - at[b]) for a, b, _, cyclic in self.molecule.bonds if cyclic)
+        factor = max([1, *needs])
+        if factor > 1.3:
+            raise Unreadable
+        self.molecule.points *= factor
+
+    def _lengthen_bonds(self) -> None:
+        shortest = self.style.bond * self.dice.between(0.12, 0.62)
+        for branch in self.molecule.branches:
+            base, tip, atoms = branch
+            if base in self.labels or tip in self.labels:
+                step = self.molecule.step(branch)
+                lacking = max(0, shortest + self._hidden(base, tip) - abs(step))
+                if shift := direction(step) * lacking + self._port(base, tip) - self._port(tip, base):
+                    self.molecule.points[atoms] += shift
 
     def _check_labels(self) -> None:
         """No label may lie on another, on a vertex, or on a bond that is not its own."""
@@ -94,11 +104,15 @@ class Artist:
         foreign = (one[:glyphs, None] != one) & (one[:glyphs, None] != other)
         if (foreign & (abs(where[:glyphs, None] - where) < self.style.cap * self.dice.between(0.55, 0.9))).any():
             raise Unreadable
+        for atom, label in self.labels.items():
+            if label.radius and distance([at[atom]], where[(one != atom) & (other != atom)]) < 1.15 * label.radius:
+                raise Unreadable
 
     def _draw_atom(self, index: int) -> list[int]:
         point = self.at[index]
         if index in self.attachments:
-            marks.attachment(self.sketch, point, -self.molecule.headings(index)[0], self.invent)
+            room = distance([point], np.delete(self.molecule.points, [index, *self.molecule.atoms[index].neighbours]))
+            marks.attachment(self.sketch, point, -self.molecule.headings(index)[0], room, self.invent)
             return [self.sketch.mark(point, Mark.ATTACHMENT)]
         if label := self.labels.get(index):
             if label.radius:
@@ -152,7 +166,7 @@ class Artist:
             gap = direction(end - start) * style.spacing * dice.between(0.5, 0.9)
             sketch.segments += [(start, crossing - gap), (crossing + gap, end)]
         else:
-            stroke(sketch, Edge.HASHED if kind is Edge.HASH and style.even_hashes else kind, start, end, dice)
+            stroke(sketch, kind, start, end, dice)
         between_labels = first in self.labels and second in self.labels and abs(end - start) > 0.4 * style.bond
         if kind is Edge.SINGLE and between_labels and self.invent.chance(0.05):  # A dative bond.
             arrowhead(sketch, end, direction(start - end) * style.bond / 4, dice)

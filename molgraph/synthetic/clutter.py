@@ -5,7 +5,7 @@ import cv2
 from molgraph.recognise.classes import Edge
 from molgraph.synthetic import prose, vocabulary
 from molgraph.synthetic.dice import Dice
-from molgraph.synthetic.geometry import corners, distance
+from molgraph.synthetic.geometry import corners, direction, distance
 from molgraph.synthetic.lettering import Glyph, centres, move, set_row
 from molgraph.synthetic.marks import bracket
 from molgraph.synthetic.sketch import Sketch
@@ -83,12 +83,18 @@ def _reaction(sketch: Sketch, low: complex, high: complex, dice: Dice) -> None:
 
 def _arrow(sketch: Sketch, tail: complex, tip: complex, dice: Dice) -> None:
     style, taken = sketch.style, sketch.points()
-    back = (tail - tip) / abs(tail - tip) * style.bond * dice.between(0.25, 0.5)
+    back = direction(tail - tip) * style.bond * dice.between(0.25, 0.5)
     stroke(sketch, Edge.DASHED if dice.chance(0.12) else Edge.SINGLE, tail, tip + back / 2, dice)
     arrowhead(sketch, tip, back, dice)
     sketch.arrows.append((tail, tip))
     sketch.decoys += [tail, tip]
     for side in (-1j, 1j) if abs(back.real) > abs(back.imag) else ():
-        row = sketch.set_note(prose.conditions(dice), (tail + tip) / 2 + side * style.cap, dice.between(0.7, 1), dice)
-        if dice.chance(0.6) and distance(centres(row), taken) > 1.7 * style.cap:
+        at, is_formula = (tail + tip) / 2 + side * style.cap, dice.chance(0.5)
+        text = dice.one_of(vocabulary.REAGENTS) if is_formula else prose.caption(dice)
+        row = sketch.set_note(text, at, dice.between(0.7, 1), dice)
+        if not dice.chance(0.6) or distance(centres(row), taken) < 1.7 * style.cap:
+            continue
+        if is_formula:  # A reader that learnt to overlook TFA here would also lose salts.
+            sketch.write([row])
+        else:
             sketch.note(row)

@@ -11,6 +11,7 @@ from molgraph.chem.identity import parent_of
 from molgraph.errors import MolgraphError
 from molgraph.spreadsheets import MissingColumn, decode, read_csv
 from molgraph.synthetic.dice import Dice
+from molgraph.synthetic.vocabulary import table
 
 _BUILT_IN = ("NCI/first_5K.smi", "Pains/test_data/wehi_mols.csv")
 _FIRST_CELL = re.compile(r'^[ \t"]*([^\s,;"#][^\s,;"]*)', re.MULTILINE)
@@ -18,14 +19,19 @@ _INCHI_KEY = re.compile(r"(?:InChIKey=)?([A-Z]{14})(-[A-Z]{10}-[A-Z])?")
 _FEATURES = frozenset("SsPFlrIBi#+nN=")
 """Characters of SMILES that tell functional groups apart, with no need to parse a large file."""
 
-_CAGES = (
-    "C1C2CC3CC1CC(C2)(C3) C1C2CC3CC1CC(C2)C3 C1CC2CCC1C2 C1CC2CC1CC2 C1=CC2CC1CC2 C1CC2CCC1CC2 C1CN2CCC1C(C2) "
-    "C1C2CC1(C2) CN1C2CCC1CC(C2) C1CC2COCC1N2 C1C2CC(O1)CN2 C12C3C4C1C5C2C3C45 C1CC2CCCC(C1)N2 OCC1OC(O)C(O)C(O)C1"
-).split(" ")
-_CHELATES = (
-    "c1{}ccccc1-c1ccccn1->{} n1->{}ccccc1-c1ccccn1->{} O{}C(C)=CC(C)=O->{} N->{}CCN->{} P->{}(C)(C)CCP->{}(C)C "
-    "O{}c1ccccc1C=N->{}C O{}c1cccc2cccn->{}c12 O{}C(=O)C(=O)O{} c1{}ccccc1-n1cccn1->{}"
-).split(" ")
+_LARGEST = 200
+_CAGES = table(
+    {
+        "C1C2CC3CC1CC(C2)(C3) C1C2CC3CC1CC(C2)C3 C1CC2CCC1C2 C1CC2CC1CC2 C1CN2CCC1C(C2) CN1C2CCC1CC(C2)": 2,
+        "C1=CC2CC1CC2 C1CC2CCC1CC2 C1C2CC1(C2) C1CC2COCC1N2 C1C2CC(O1)CN2 C12C3C4C1C5C2C3C45 C1CC2CCCC(C1)N2": 1,
+    }
+)
+_CHELATES = table(
+    {
+        "c1{}ccccc1-c1ccccn1->{} n1->{}ccccc1-c1ccccn1->{} O{}C(C)=CC(C)=O->{}": 2,
+        "N->{}CCN->{} P->{}(C)(C)CCP->{}(C)C O{}c1ccccc1C=N->{}C O{}c1cccc2cccn->{}c12 O{}C(=O)C(=O)O{}": 1,
+    }
+)
 _METALS = ("Ir", "Pt", "Pd", "Ru", "Rh", "Cu", "Zn", "Ni", "Co", "Fe", "Al", "Os", "Ti", "Zr")
 
 
@@ -35,19 +41,19 @@ class Corpus:
         entries = [entry for path in paths for entry in _entries(path)]
         if not any(map(parse, entries[:100])):
             raise MolgraphError(f"{molecules} must have a SMILES at the start of each line, or a column named smiles")
-        self.excluded = frozenset(_excluded(entry, exclude) for entry in _entries(exclude)) if exclude else frozenset()
+        self.excluded = {_excluded(entry, exclude) for entry in _entries(exclude)} - {""} if exclude else set()
         kinds = defaultdict(list)
         for smiles in entries:
             kinds[len(smiles).bit_length(), _FEATURES.intersection(smiles)].append(smiles)
         self.kinds = list(kinds.values())
         # Rare sizes and groups get more than their share, but not so much that a few molecules are learnt by heart.
-        self._lots = [kind for kind in self.kinds for _ in range(round(len(kind) ** 0.75))]
+        self._lots = [kind for kind in self.kinds for _ in range(round(len(kind) ** 0.85))]
 
     def pick(self, dice: Dice, grafts: Dice) -> Chem.Mol | None:
         """None for what cannot or may not be drawn. Lists have few cages and complexes, so `grafts` adds some."""
         smiles = dice.one_of(dice.one_of(self._lots))
         mol = parse(smiles)
-        if mol is None or self._excludes(mol):
+        if mol is None or mol.GetNumAtoms() > _LARGEST or self._excludes(mol):
             return None
         if grafts.chance(0.13):
             mol = parse(_complex(grafts) if grafts.chance(0.25) else grafts.one_of(_CAGES) + smiles)
@@ -73,13 +79,13 @@ def _complex(dice: Dice) -> str:
 def _skeleton(mol: Chem.Mol) -> str:
     """The first block of the parent's InChIKey, which salts and stereoisomers share."""
     with rdBase.BlockLogs():
-        return Chem.MolToInchiKey(parent_of(mol) if len(Chem.GetMolFrags(mol)) > 1 else mol)[:14] or "none"
+        return Chem.MolToInchiKey(parent_of(mol) if len(Chem.GetMolFrags(mol)) > 1 else mol)[:14]
 
 
 def _excluded(entry: str, path: Path) -> str:
     with rdBase.BlockLogs():
         if (mol := Chem.MolFromSmiles(entry)) is not None:
-            return _skeleton(mol) if "*" not in entry else ""
+            return _skeleton(mol)
     if key := _INCHI_KEY.fullmatch(entry):
         return key[1]
     raise MolgraphError(f"{path} holds {entry!r}, which is neither a SMILES nor an InChIKey")
@@ -91,6 +97,6 @@ def _entries(path: Path) -> list[str]:
         try:
             return [cells["smiles"] for _, cells in read_csv(text, ("smiles", "inchikey", "inchi_key"))]
         except MissingColumn:
-            return _FIRST_CELL.findall("\n".join(text.splitlines()))
+            return [cell for cell in _FIRST_CELL.findall("\n".join(text.splitlines())) if cell.lower() != "smiles"]
     except (OSError, EOFError, ValueError) as error:
         raise MolgraphError(f"Cannot read the molecules in {path}: {error}") from error

@@ -6,24 +6,34 @@ from rdkit import Chem
 from rdkit.Chem import rdCoordGen, rdDepictor, rdMolDescriptors
 
 from molgraph.chem.labels import Abbreviations
+from molgraph.recognise.classes import Edge
 from molgraph.synthetic.dice import Dice
 from molgraph.synthetic.layout import is_crowded
-from molgraph.synthetic.molecule import Molecule
+from molgraph.synthetic.molecule import Bond, Molecule
 
-_FORMULAS = {"C.F3": "C(F)(F)F", "C.N": "C#N", "C.H3": "C", "C.H.O": "C=O", "H": "[H]", "N.Me2": "N(C)C"}
+_FORMULAS = {
+    "C.F3": "C(F)(F)F",
+    "C.N": "C#N",
+    "C.H3": "C",
+    "C.H.O": "C=O",
+    "N.Me2": "N(C)C",
+    "C.O2.H": "C(=O)O",
+    "C.O.O.H": "C(=O)O",
+}
 _NAMES = ("Me", "Et", "i-Pr", "t-Bu", "n-Bu", "Ph", "Bn", "Ac", "Boc", "Cbz", "Ts", "Ms", "TMS", "TBS", "NO2")
 _CHAINS = tuple(f"C{carbons}H{2 * carbons + 1}" for carbons in range(2, 19))
 _LINKS = {"": "", "O": "O", "S": "S", "N.H": "N", "C.O2": "C(=O)O", "C.O.O": "C(=O)O", "S.O2": "S(=O)(=O)"}
+_WEDGES = {Chem.BondDir.BEGINWEDGE: Edge.WEDGE, Chem.BondDir.BEGINDASH: Edge.HASH}
 _TETRAHEDRAL = (Chem.ChiralType.CHI_TETRAHEDRAL_CW, Chem.ChiralType.CHI_TETRAHEDRAL_CCW)
 
 
 def with_random_centres(mol: Chem.Mol, dice: Dice) -> Chem.Mol:
     """Lists of molecules seldom have stereo, and patents often do."""
-    if dice.chance(0.5):
+    if dice.chance(0.5) and not rdMolDescriptors.CalcNumBridgeheadAtoms(mol):
         for found in Chem.FindPotentialStereo(mol):
             if found.type == Chem.StereoType.Atom_Tetrahedral and found.specified != Chem.StereoSpecified.Specified:
                 atom = mol.GetAtomWithIdx(found.centeredOn)
-                if atom.GetAtomicNum() == 6 and not rdMolDescriptors.CalcNumBridgeheadAtoms(mol):
+                if atom.GetAtomicNum() == 6:
                     atom.SetChiralTag(dice.one_of(_TETRAHEDRAL))
     return mol
 
@@ -32,7 +42,7 @@ def depicted(mol: Chem.Mol) -> tuple[Chem.Mol, str]:
     """Laid out, kekulised and wedged, with the SMILES of what that shows: a drawn double bond has a geometry."""
     mol = Chem.Mol(mol)
     rdDepictor.Compute2DCoords(mol, useRingTemplates=True)
-    if is_crowded(Molecule(mol), bond=2, room=0.3):
+    if is_crowded(Molecule(mol)):
         rdCoordGen.AddCoords(mol)
         rdDepictor.NormalizeDepiction(mol, canonicalize=0)
     Chem.DetectBondStereochemistry(mol)
@@ -41,6 +51,15 @@ def depicted(mol: Chem.Mol) -> tuple[Chem.Mol, str]:
     Chem.Kekulize(mol)
     Chem.WedgeMolBonds(mol, mol.GetConformer())
     return mol, smiles
+
+
+def wedged(mol: Chem.Mol) -> Molecule:
+    molecule = Molecule(mol)
+    for index, bond in enumerate(molecule.bonds):
+        source = mol.GetBondBetweenAtoms(*bond[:2])
+        if kind := _WEDGES.get(source.GetBondDir()):
+            molecule.bonds[index] = Bond(source.GetBeginAtomIdx(), source.GetEndAtomIdx(), kind, bond.cyclic)
+    return molecule
 
 
 def abbreviated(mol: Chem.Mol, dice: Dice) -> Molecule:
@@ -60,7 +79,7 @@ def abbreviated(mol: Chem.Mol, dice: Dice) -> Molecule:
         shown.RemoveAtom(atom)
     shown.UpdatePropertyCache(strict=False)
     Chem.GetSymmSSSR(shown)
-    molecule = Molecule(shown)
+    molecule = wedged(shown)
     for atom, parts in names.items():
         molecule.atoms[atom - sum(other < atom for other in hidden)].group = parts
     return molecule

@@ -21,8 +21,8 @@ from molgraph.synthetic.dice import LEVELS, USUAL, Dice, Luck
 from molgraph.synthetic.faithful import abbreviated, depicted, with_random_centres
 from molgraph.synthetic.figures import text_sheet
 from molgraph.synthetic.fonts import Fonts
-from molgraph.synthetic.layout import is_crowded, lay_out, set_down
-from molgraph.synthetic.molecule import Molecule, substituted
+from molgraph.synthetic.layout import lay_out, set_down
+from molgraph.synthetic.molecule import substituted
 from molgraph.synthetic.pages import Cutout, compose_page
 from molgraph.synthetic.scene import compose_tile
 from molgraph.synthetic.sketch import Sketch, Unreadable
@@ -89,15 +89,14 @@ class Generator:
         self, index: int, smiles: str | None = None, renderer: str | None = None, wear: str | None = None
     ) -> Drawn:
         """One whole molecule, dark on white, with its answer. What is not given is left to chance."""
-        _check("renderer", [renderer] if renderer else [], RENDERERS)
-        _check("wear", [wear] if wear else [], WEARS)
+        check_look(renderer, wear)
         luck, asked = self._luck("drawing", index), parse(smiles or "")
         if smiles is not None and asked is None:
             raise MolgraphError(f"{smiles!r} is not the SMILES of a molecule with a bond")
-        name = renderer or luck.rendering.weighted(self.renderers)
+        name, given = renderer or luck.rendering.weighted(self.renderers), asked and depicted(asked)
 
         def attempt() -> tuple[Sketch, str]:
-            mol, answer = depicted(asked or with_random_centres(self._pick(luck.free, USUAL), luck.molecule))
+            mol, answer = given or depicted(with_random_centres(self._pick(luck.free, USUAL), luck.molecule))
             style, dice = Style(_UNIT, self.fonts, name, luck.rendering), luck.rendering
             if name in _FOREIGN:
                 return renderers.render(mol, style, dice, exact=False), answer
@@ -124,10 +123,7 @@ class Generator:
             style = like or Style(unit, self.fonts, dice.weighted(self.renderers), dice)
             mol = self._pick(luck.free, invent)
             if style.renderer in _FOREIGN:
-                mol, _ = depicted(with_random_centres(mol, invent))
-                if is_crowded(Molecule(mol), bond=2, room=0.3):
-                    raise Unreadable
-                return renderers.render(mol, style, dice, exact=True)
+                return renderers.render(depicted(with_random_centres(mol, invent))[0], style, dice, exact=True)
             Chem.Kekulize(mol)
             molecule, straight = lay_out(substituted(mol, invent), style, dice)
             return Artist(molecule, style, straight, invent, dice).draw()
@@ -153,6 +149,13 @@ def _until_readable(attempt: Callable[[], T], what: str) -> T:
             with suppress(Unreadable, ValueError, RuntimeError, ZeroDivisionError):
                 return attempt()
     raise MolgraphError(f"Cannot draw {what} legibly: {_ATTEMPTS} attempts were invalid, excluded or too crowded")
+
+
+def check_look(renderer: str | None, wear: str | None) -> None:
+    _check("renderer", [renderer] if renderer else [], RENDERERS)
+    _check("kind of wear", [wear] if wear else [], WEARS)
+    if renderer == "indigo" and not renderers.has_indigo():
+        raise MolgraphError("Indigo's renderer is not installed: install molgraph with its extra [train]")
 
 
 def _check(what: str, names: Collection[str], known: Collection[str]) -> None:

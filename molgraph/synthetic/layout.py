@@ -49,15 +49,15 @@ def set_down(molecule: Molecule, style: Style, dice: Dice, straight: bool = Fals
     if dice.chance(0.9 if style.by_hand else 0.2):
         points = points + dice.scatter(len(points)) * dice.between(0.01, 0.06)
     molecule.points = points * style.bond
-    if is_crowded(molecule, style.bond, 0.09 * style.bond + style.width):
+    if is_crowded(molecule, style.bond, style.width):
         raise Unreadable
 
 
-def is_crowded(molecule: Molecule, bond: float, room: float) -> bool:
+def is_crowded(molecule: Molecule, bond: float = 1, width: float = 0.05) -> bool:
     """Whether atoms nearly coincide, or one lies on a bond that is not its own."""
     points = molecule.points
     close = np.count_nonzero(abs(points[:, None] - points) < 0.27 * bond) > len(points)
-    return bool(close or clearance(points, molecule.ends) < room)
+    return bool(close or clearance(points, molecule.ends) < 0.09 * bond + width)
 
 
 def _straighten(molecule: Molecule, dice: Dice) -> None:

@@ -1,4 +1,4 @@
-"""Sets text as glyphs. In markup `^x` is raised, `_x` is lowered, and so is a digit after a symbol unless it is `~1`."""
+"""Sets text as glyphs. In markup, `^x` is raised and `_x` lowered. So is a digit after a symbol, but for `~1`."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -17,10 +17,15 @@ from molgraph.synthetic.strokes import stroke, wave
 _COUNTS = ("n", "n", "n", "m", "x", "y", "p", "q", "2", "3", "4", "5", "8", "1~2", "0-~3")
 
 
-def attachment(sketch: Sketch, point: complex, outwards: complex, dice: Dice) -> None:
-    """The keypoint is where the bond meets the mark."""
+def attachment(sketch: Sketch, point: complex, outwards: complex, room: float, dice: Dice) -> None:
+    """The keypoint is where the bond meets the mark. The nearest atom in the way is `room` from it."""
     style = sketch.style
-    half = 1j * outwards * style.bond * dice.between(0.3, 1.15) * turn(dice.normal(5))
+    half = (
+        1j
+        * outwards
+        * min(style.bond * dice.between(0.3, 1.15), max(0.6 * room, style.bond / 4))
+        * turn(dice.normal(5))
+    )
     match dice.weighted({"wave": 45, "fine": 20, "tilde": 11, "dashes": 16, "bead": 8}):
         case "wave":
             stroke(sketch, Edge.WAVY, point - half, point + half, dice)
@@ -80,7 +85,8 @@ def generic_rings(sketch: Sketch, rings: Sequence[Sequence[complex]], dice: Dice
     style = sketch.style
     for ring in (ring for ring in rings if len(ring) > 4):
         centre = sum(ring) / len(ring)
-        if style.cap < 0.6 * style.bond and dice.chance(0.2):
+        is_empty = distance([centre], sketch.points()) > 1.1 * style.cap
+        if is_empty and dice.chance(0.25):
             name = set_row(dice.one_of("AAABBCDEQZ") + dice.weighted({"": 5, "^1": 1, "2": 1}), style)
             sketch.write([move(name, centre - (name[0].centre + name[-1].centre).real / 2)])
         elif dice.chance(0.45):

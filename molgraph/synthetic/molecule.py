@@ -1,6 +1,7 @@
 """A molecule as something to draw: plain atoms and bonds at points, which are quicker to work on than RDKit's."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,6 @@ from molgraph.synthetic.geometry import Points, direction
 RDKIT_BOND = 1.5
 SPARE = "*"
 """The symbol of an atom that stands for any substituent."""
-
-_ORDERS = {Chem.BondType.DOUBLE: Edge.DOUBLE, Chem.BondType.TRIPLE: Edge.TRIPLE}
-_WEDGES = {Chem.BondDir.BEGINWEDGE: Edge.WEDGE, Chem.BondDir.BEGINDASH: Edge.HASH}
 
 
 @dataclass(slots=True)
@@ -60,8 +58,12 @@ class Molecule:
         self.atoms = [Atom(a.GetSymbol(), a.GetTotalNumHs(), a.GetFormalCharge(), a.GetIsotope()) for a in atoms]
         self.rings: list[tuple[int, ...]] = list(mol.GetRingInfo().AtomRings())
         self.aromatic = [ring for ring in self.rings if all(atoms[index].GetIsAromatic() for index in ring)]
-        self.bonds = [self._join(mol.GetBondWithIdx(index)) for index in range(mol.GetNumBonds())]
-        self.ends = np.array([bond[:2] for bond in self.bonds])
+        # One matrix is far quicker than a call for each bond. A dative bond counts at only one of its ends.
+        orders = Chem.GetAdjacencyMatrix(mol, useBO=True, force=True)
+        orders = np.triu(np.maximum(orders, orders.T)).astype(int).clip(0, 3)
+        self.ends = np.argwhere(orders)
+        sides = {frozenset(pair) for ring in self.rings for pair in pairwise(ring + ring[:1])}
+        self.bonds = [self._join(a, b, orders.item(a, b), frozenset((a, b)) in sides) for a, b in self.ends.tolist()]
         self.branches = self._branches(root)
 
     def headings(self, atom: int) -> list[complex]:
@@ -78,15 +80,12 @@ class Molecule:
     def lengthen(self, branch: Branch, share: float) -> None:
         self.points[branch.atoms] += self.step(branch) * share
 
-    def _join(self, source: Chem.Bond) -> Bond:
-        order = _ORDERS.get(source.GetBondType(), Edge.SINGLE)
-        kind = _WEDGES.get(source.GetBondDir(), order)
-        bond = Bond(source.GetBeginAtomIdx(), source.GetEndAtomIdx(), kind, source.IsInRing())
-        for atom, other in ((self.atoms[bond.first], bond.second), (self.atoms[bond.second], bond.first)):
+    def _join(self, first: int, second: int, order: int, cyclic: bool) -> Bond:
+        for atom, other in ((self.atoms[first], second), (self.atoms[second], first)):
             atom.neighbours.append(other)
-            atom.cyclic |= bond.cyclic
+            atom.cyclic |= cyclic
             atom.order = max(atom.order, order)
-        return bond
+        return Bond(first, second, Edge(order), cyclic)
 
     def _branches(self, root: int) -> list[Branch]:
         """Depth first, so that the atoms beyond a bond follow each other."""

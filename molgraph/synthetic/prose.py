@@ -6,10 +6,13 @@ from molgraph.synthetic import vocabulary
 from molgraph.synthetic.dice import Dice
 
 _TITLES = ("Compound", "Example", "Formula", "Intermediate", "Scheme", "Step", "Cpd.", "Ex.", "No.", "Table", "FIG.")
-_WORDS = (
-    "Chiral and or wherein racemic isomer mixture the of salt acid reflux yield trans cis Exact Mass Mol. Wt. with was "
-    "to in a is by methyl ethyl phenyl amino oxo chloro fluoro pyridin yl carbox amide benz oxy 2- 4- (3- 1H- ]- N- ,"
-).split(" ")
+_WORDS = vocabulary.table(
+    {
+        "Chiral and or wherein racemic isomer mixture salt acid reflux yield trans cis Exact Mass Mol. Wt. with was": 1,
+        "the of to in a is by methyl ethyl phenyl amino oxo chloro fluoro pyridin yl carbox amide benz oxy": 2,
+        "2- 4- (3- 1H- ]- N- ,": 2,
+    }
+)
 _ASIAN = [
     *"化合物式構造一般例示番号中間体酸基第【】・ー" * 8,
     *map(chr, [*range(0x3041, 0x3094), *range(0x30A1, 0x30F7), *range(0xFF08, 0xFF1A), *range(0x2160, 0x2166)]),
@@ -18,21 +21,6 @@ _ASIAN = [
 _ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "IX", "XI", "Ia", "IIb")
 _FRAMES = ("({})", "({})", "({})", "[{}]", "( {} )", "... ({})", "{})", "#{}")
 _DATA = ("MS (M+H) = {}", "m/z {}", "{}%", "MW: {}.4", "{} mg", "mp {}", "{} h", "{}\N{DEGREE SIGN} C.")
-_REAGENTS = (
-    "THF",
-    "DMF",
-    "NaH",
-    "Pd/C",
-    "H_2",
-    "K_2CO_3",
-    "Et_3N",
-    "NaBH_4",
-    "CH_2Cl_2",
-    "MeOH",
-    "TFA",
-    "base",
-    "heat",
-)
 STEREO_NOTES = ("(R)", "(S)", "(R)", "(S)", "(E)", "(Z)", "R", "S", "*R", "*S", "RS", "abs", "&~1", "or~1", "*", "(-)")
 
 
@@ -76,10 +64,6 @@ def caption(dice: Dice) -> str:
         case _:
             text = dice.one_of((" ", " ", "-", ", ")).join(_word(dice) for _ in range(dice.whole(1, 6)))
     return _plain(text)
-
-
-def conditions(dice: Dice) -> str:
-    return ", ".join(dice.one_of(_REAGENTS) for _ in range(dice.whole(1, 2))) if dice.chance(0.7) else caption(dice)
 
 
 def phrase(kind: str, dice: Dice) -> str:

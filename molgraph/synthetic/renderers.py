@@ -10,11 +10,12 @@ import pymupdf
 from rdkit import Chem
 from rdkit.Chem.Draw import rdMolDraw2D
 
-from molgraph.errors import MolgraphError
 from molgraph.recognise.classes import Mark, Script
 from molgraph.synthetic.dice import Dice
-from molgraph.synthetic.geometry import Points
-from molgraph.synthetic.lettering import Glyph
+from molgraph.synthetic.faithful import wedged
+from molgraph.synthetic.geometry import Points, direction
+from molgraph.synthetic.layout import is_crowded
+from molgraph.synthetic.lettering import Glyph, way_out
 from molgraph.synthetic.molecule import RDKIT_BOND, Atom, Molecule
 from molgraph.synthetic.sketch import Sketch, Unreadable
 from molgraph.synthetic.style import Style
@@ -30,8 +31,11 @@ def has_indigo() -> bool:
 def render(mol: Chem.Mol, style: Style, dice: Dice, exact: bool) -> Sketch:
     """`mol` is laid out and wedged. Unless `exact`, only the ink matters, and every atom is marked as a vertex."""
     style.bond = style.unit * (0.48 / _CAPS[style.renderer]) ** 0.5
-    style.cap, style.width, style.tinted = style.bond * _CAPS[style.renderer], dice.one_of((2, 2, 3, 4)), False
-    molecule, methyls = Molecule(mol), dice.chance(0.4)
+    style.cap, style.width = style.bond * _CAPS[style.renderer], dice.one_of((2, 2, 3, 4))
+    style.margin, style.tinted = style.cap / 4, False
+    molecule, methyls = wedged(mol), dice.chance(0.4)
+    if exact and is_crowded(molecule):
+        raise Unreadable
     svg, at = (_rdkit if style.renderer == "rdkit" else _indigo)(mol, molecule, style, methyls)
     with pymupdf.open(stream=svg.encode(), filetype="svg") as document:
         picture, paths = document[0].get_pixmap(colorspace=pymupdf.csGRAY), document[0].get_cdrawings()
@@ -46,9 +50,12 @@ def render(mol: Chem.Mol, style: Style, dice: Dice, exact: bool) -> Sketch:
         for atom, point in enumerate(at.tolist())
     ]
     for first, second, kind, _ in molecule.bonds:
-        towards = (at[second] - at[first]) / 10
-        ends = sketch.nearest(sites[first], at[first] + towards), sketch.nearest(sites[second], at[second] - towards)
-        sketch.edges.append((*ends, kind))
+        along = direction(at[second] - at[first])
+        start, end = (
+            at[atom] + way * way_out(labels.get(atom, [[]])[0], at[atom], way, style)
+            for atom, way in ((first, along), (second, -along))
+        )
+        sketch.join((sites[first], sites[second]), start, end, kind)
     return sketch
 
 
@@ -66,8 +73,6 @@ def _rdkit(mol: Chem.Mol, molecule: Molecule, style: Style, methyls: bool) -> tu
 
 @cache
 def _indigo_session() -> tuple[Any, Any]:
-    if not has_indigo():
-        raise MolgraphError("Indigo's renderer is not installed: install molgraph with its extra [train]")
     from indigo import Indigo
     from indigo.renderer import IndigoRenderer
 
@@ -84,7 +89,7 @@ def _indigo(mol: Chem.Mol, molecule: Molecule, style: Style, methyls: bool) -> t
     session.setOption("render-bond-length", round(style.bond))
     session.setOption("render-bond-line-width", style.width / 2.5)
     session.setOption("render-label-mode", "terminal-hetero" if methyls else "hetero")
-    svg = bytes(renderer.renderToBuffer(session.loadMolecule(Chem.MolToMolBlock(mol)))).decode()
+    svg = renderer.renderToString(session.loadMolecule(Chem.MolToMolBlock(mol)))
     # It draws in mean bond lengths from the corner of the atoms' box, under one transformation.
     scale, _, _, _, x, y = map(float, re.findall(r"matrix\((.*?)\)", svg)[0].split(","))
     points = molecule.points / abs(np.diff(molecule.points[molecule.ends])).mean()

@@ -9,7 +9,7 @@ import numpy as np
 from molgraph.pixels import Ink
 from molgraph.recognise.classes import Edge, Script
 from molgraph.synthetic.dice import Dice
-from molgraph.synthetic.geometry import Points, corners, fixed_point
+from molgraph.synthetic.geometry import Points, corners, direction, fixed_point
 from molgraph.synthetic.lettering import Glyph, centres, move, on_the_line, set_row
 from molgraph.synthetic.style import Style
 
@@ -52,6 +52,11 @@ class Sketch:
 
     def nearest(self, keypoints: Sequence[int], point: complex) -> int:
         return min(keypoints, key=lambda index: abs(self.keypoints[index][0] - point))
+
+    def join(self, sites: tuple[Sequence[int], Sequence[int]], start: complex, end: complex, kind: Edge) -> None:
+        """Records a bond whose ink runs from `start` to `end`. At each label it ends on the glyph that it points at."""
+        onwards = direction(end - start) * 0.6 * self.style.cap
+        self.edges.append((self.nearest(sites[0], start - onwards), self.nearest(sites[1], end + onwards), kind))
 
     def write(self, rows: Sequence[Sequence[Glyph]], atom: complex = 0) -> list[int]:
         cap = self.style.cap

@@ -13,19 +13,20 @@ ELEMENTS = [Chem.GetPeriodicTable().GetElementSymbol(number) for number in range
 ISOTOPES = {"H": (2, 3), "C": (11, 13, 14), "N": (13, 15), "O": (15, 17, 18), "F": (18, 19), "I": (123, 124, 125, 131)}
 
 
-def _table(weights: dict[str, int]) -> list[str]:
+def table(weights: dict[str, int]) -> list[str]:
+    """Entries parted by spaces, each repeated by its weight."""
     return [entry for entries, weight in weights.items() for entry in entries.split() for _ in range(weight)]
 
 
 # A dot parts the pieces that swap places when a group is written leftwards.
-_ENDS = _table(
+_ENDS = table(
     {
         "C.H3 Me C.F3": 6,
         "C.N N.O2 Et Ph O.H H N.H2 C2.H5": 3,
         "F Cl Br I D C.O2.H C.O.O.H C.H.O C.H.F2 C.Cl3 N3 S.H S.O3.H Boc Bn Ac t-Bu": 1,
     }
 )
-_RARE_ENDS = _table(
+_RARE_ENDS = table(
     {
         "^iPr Pr^i ^tBu Bu^t ^nBu Ar Cy Py Mes Het Hal Alk PG LG Na K Li MgBr ZnCl alkyl aryl halo C.D3 S.F5 C.Br3": 1,
         "B.(OH)2 N.(CH3)2 N.Me2 N.Et2 N.(C2H5)2 C.(CH3)3 CH.(CH3)2 Si.(CH3)3 Si.Me3 Sn.Bu3 P.Ph2 P(O).(OEt)2": 1,
@@ -34,7 +35,7 @@ _RARE_ENDS = _table(
         "^1^8F ^1^1C.H3 ^1^3C.H3 ^1^2^5I ^1^2^3I ^3H ^2H ^7^6Br C.^3H_3 ^9^9^mTc Gly Ala Phe Val Lys": 1,
     }
 )
-_LINKS = _table(
+_LINKS = table(
     {
         "O": 8,
         "C.H2 N.H": 4,
@@ -42,10 +43,11 @@ _LINKS = _table(
         "C(O) C(=O) C.F2 (CH2)2 (CH2)5 (CH2)8 S.O C.O.N.H N.H.C.O N(CH3) CH(OH) CH.=.CH C6H4": 1,
     }
 )
-_REPEATS = _table({"(CH2)_n (CH2)_m [CH2]_x (CH2)_1_-_4 (CH2CH2O)_n (CR^1R^2)_p (O)_q S(O)_m (L)_k (CF2)_n": 1})
-_RESIDUES = _table({"Ala Arg Asn Asp Cys Gln Glu Gly His Ile Leu Lys Met Phe Pro Ser Thr Trp Tyr Val Aib": 1})
-_VARIABLES = _table({"R": 14, "X": 3, "Y Z": 2, "A Ar L Q W": 1})
-_COMMON_IONS = _table({"HCl": 4, "ClH Cl- Br- I- Na+ H2O TFA HBr": 2, "BrH IH OH2 NH3 K+ X- PF6- BF4- CF3CO2H": 1})
+_REPEATS = table({"(CH2)_n (CH2)_m [CH2]_x (CH2)_1_-_4 (CH2CH2O)_n (CR^1R^2)_p (O)_q S(O)_m (L)_k (CF2)_n": 1})
+_RESIDUES = table({"Ala Arg Asn Asp Cys Gln Glu Gly His Ile Leu Lys Met Phe Pro Ser Thr Trp Tyr Val Aib": 1})
+_VARIABLES = table({"R": 14, "X": 3, "Y Z": 2, "A Ar L Q W": 1})
+REAGENTS = table({"THF DMF NaH H2 K2CO3 Et3N NaBH4 CH2Cl2 MeOH TFA Pd(OAc)2 NaOH DIPEA LiAlH4": 1})
+_COMMON_IONS = table({"HCl": 4, "ClH Cl- Br- I- Na+ H2O TFA HBr": 2, "BrH IH OH2 NH3 K+ X- PF6- BF4- CF3CO2H": 1})
 
 
 @cache

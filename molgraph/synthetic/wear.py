@@ -49,7 +49,7 @@ def as_read(canvas: Ink, style: Style, dice: Dice) -> Ink:
         ink = to_ink(cv2.bitwise_not(ink))
     if scale < 0.6 and dice.chance(0.15):  # Enlarged again by whoever placed it on the page.
         ink, scale = cv2.resize(ink, canvas.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT), 1
-    _soil(ink, dice)
+    _soil(ink, scale, dice)
     factor = 1 / (OVERSAMPLING * scale)
     if scale == 1 and dice.chance(0.6):  # As sharp as a finer original comes out.
         return cv2.resize(ink, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
@@ -76,12 +76,12 @@ def _bilevel(ink: Ink, peak: float, level: float, dice: Dice) -> Ink:
     return cv2.threshold(grainy(ink, peak * dice.between(0, 15), dice), 255 * peak * level, 255, cv2.THRESH_BINARY)[1]
 
 
-def _soil(ink: Ink, dice: Dice) -> None:
+def _soil(ink: Ink, scale: float, dice: Dice) -> None:
     if dice.chance(0.025):
-        ink[grainy(np.full_like(ink, 128), 40, dice) > dice.whole(165, 205)] = 255
+        ink[grainy(np.full_like(ink, 128), 40, dice) > dice.whole(175 if scale > 0.6 else 200, 215)] = 255
     elif dice.chance(0.012):  # A halftone screen.
         pitch = dice.whole(4, 8)
         ink[::pitch, ::pitch] = ink[pitch // 2 :: pitch, pitch // 2 :: pitch] = 255
     for _ in range(dice.whole(3, 120) * dice.chance(0.14)):
         speck = dice.whole(0, ink.shape[1]), dice.whole(0, ink.shape[0])
-        cv2.circle(ink, speck, dice.one_of((0, 0, 0, 0, 1, 1, 1, 2)), dice.one_of((0, 255)), cv2.FILLED)
+        cv2.circle(ink, speck, round(scale * dice.span({(0, 1): 6, (1, 2.4): 1})), dice.one_of((0, 255)), cv2.FILLED)
