@@ -23,7 +23,7 @@ _DATIVE_OXIDE = Chem.MolFromSmarts("[$([#7+0;v4,$(*(:*):*)]),$([#16D3,#16D4;!$(*
 _OVERBONDED = Chem.MolFromSmarts("[$([N+0v4]-[#0D1,$([2H])])]")
 
 UNREAD = "inscription"
-"""On an atom or a repeat: which of the drawing's inscriptions gives its text."""
+"""On a repeat: which of the drawing's inscriptions gives its text."""
 _CONFIDENCE = "confidence"
 _CERTAIN = 0.995
 
@@ -136,10 +136,7 @@ class _Builder:
             self.flags = self.flags - {Flag.FRAGMENT} | markush.kinds(self.mol)
 
     def _add_ring_notation(self, site: Site) -> None:
-        if inscription := self.drawing.rings.get(site):
-            atom = self.mol.GetAtomWithIdx(self.atoms[site][0])
-            atom.SetIntProp(UNREAD, self.drawing.inscriptions.index(inscription))
-        elif site.mark == Mark.FLOATING and len(self.drawing.neighbours[site]) == 1:
+        if site.mark == Mark.FLOATING and len(self.drawing.neighbours[site]) == 1:
             end = self.mol.GetAtomWithIdx(self.atoms[site][0])
             if atoms := variation.positions_for(self.mol, layout.points(self.mol), end):
                 markush.set_positions(end, atoms)

@@ -36,7 +36,8 @@ def crossing_bonds(mol: Chem.Mol, atoms: Collection[int]) -> list[Chem.Bond]:
 def add_group(mol: Chem.Mol, kind: str, label: str, atoms: Collection[int]) -> Chem.SubstanceGroup:
     """A molfile's Sgroup: `SUP` for an abbreviation, `SRU` for a repeat."""
     group = Chem.CreateMolSubstanceGroup(mol, kind)
-    group.SetProp("LABEL", label)
+    if label:
+        group.SetProp("LABEL", label)
     group.SetAtoms(sorted(atoms))
     group.SetBonds([bond.GetIdx() for bond in crossing_bonds(mol, atoms)])
     return group

@@ -21,7 +21,14 @@ def unit_of(mol: Chem.Mol, at: NDArray[np.complex128], repeat: Repeat) -> set[in
     cuts = {(outer, inner) for outer, inner in pairs for one in brackets if _enters(one, at[outer], at[inner])}
     pieces = connected(range(len(at)), [bond for bond in bonds if bond not in cuts and bond[::-1] not in cuts])
     inside = [set(piece) for piece in pieces if any(inner in piece for _, inner in cuts)]
-    return inside[0] if len(inside) == 1 and not any(outer in inside[0] for outer, _ in cuts) else set()
+    if len(inside) == 1 and not any(outer in inside[0] for outer, _ in cuts):
+        crossed = [one for one in brackets if any(_enters(one, at[outer], at[inner]) for outer, inner in cuts)]
+        if all(one in crossed or (((at[[*inside[0]]] - one.at) / one.inward).real > 0).all() for one in brackets):
+            return inside[0]
+    # Small brackets on either side of a corner need not reach its bonds.
+    within = [(at - one.at) / one.inward / one.reach for one in brackets]
+    atoms = np.flatnonzero(np.all([(place.real > 0) & (abs(place.imag) < 1.3) for place in within], 0))
+    return {int(atoms[0])} if len(atoms) == 1 else set()
 
 
 def _enters(bracket: Bracket, outer: complex, inner: complex) -> bool:

@@ -3,8 +3,7 @@
 Points are complex numbers in pixels of the page: x + yj, with y downwards.
 """
 
-from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import prod
 from statistics import median
@@ -96,25 +95,14 @@ class Drawing:
     maybe_joined: list["Drawing"] = field(default_factory=list, repr=False)
     """The drawings to which the reader half saw a bond."""
     repeats: list[Repeat] = field(default_factory=list)
-    rings: dict[Site, Inscription | None] = field(default_factory=dict)
-    """The sites that stand for a ring drawn as a circle, each with its name if that is unread."""
+    rings: list[Site] = field(default_factory=list)
+    """The labels that stand for a ring drawn as a circle."""
     strokes: list[NDArray[np.complex128]] = field(default_factory=list, repr=False)
     """The lines of its brackets and circles."""
 
     @property
     def inscriptions(self) -> list[Inscription]:
-        subscripts = [repeat.subscript for repeat in self.repeats if isinstance(repeat.subscript, Inscription)]
-        return [*subscripts, *filter(None, self.rings.values())]
-
-    def attached_at(self, ends: Collection[Site]) -> "Drawing":
-        """The same, with attachment points in place of some bare ends."""
-        new = {site: replace(site, mark=Mark.ATTACHMENT) for site in ends}
-
-        def moved(end: End) -> End:
-            return end._replace(site=new.get(end.site, end.site))
-
-        bonds = [bond._replace(begin=moved(bond.begin), end=moved(bond.end)) for bond in self.bonds]
-        return replace(self, sites=[new.get(site, site) for site in self.sites], bonds=bonds)
+        return [repeat.subscript for repeat in self.repeats if isinstance(repeat.subscript, Inscription)]
 
     @property
     def confidence(self) -> float:

@@ -1,10 +1,51 @@
-"""Adds to drawings what the reader has no class for, from the ink."""
+"""Adds to drawings what the reader has no class for: repeats, generic rings and bonds that are left open."""
 
+import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from molgraph.pixels import Ink
-from molgraph.recognise.drawing import Drawing
+from molgraph.recognise.brackets import may_have_brackets, read_brackets
+from molgraph.recognise.circles import read_circles, ring_names
+from molgraph.recognise.classes import Mark
+from molgraph.recognise.draft import Draft
+from molgraph.recognise.drawing import Drawing, Site
+
+_WRITTEN_CARBON = re.compile(r"C|C[HF]2?|[HF]2?C")
+_ASKEW = 0.2
 
 
 def with_notation(drawings: Sequence[Drawing], page: Ink) -> Sequence[Drawing]:
+    """The ink is looked at only where the graph has a sign of any."""
+    if not any(drawing.bonds for drawing in drawings):
+        return drawings
+    draft = Draft(drawings, page)
+    read_circles(draft, [site for drawing in drawings for site in ring_names(drawing)])
+    if any(map(may_have_brackets, drawings)):
+        read_brackets(draft)
+    _drop_stubs(draft)
+    drawings = draft.drawings() if draft.strokes else drawings
+    for drawing in drawings:
+        for site in _open_ends(drawing):
+            site.mark = Mark.ATTACHMENT
     return drawings
+
+
+def _drop_stubs(draft: Draft) -> None:
+    """A bond may run on beyond the wavy line that cuts it."""
+    for site in [site for site in draft.sites if site.mark == Mark.ATTACHMENT]:
+        ends = [far.site for _, far in draft.links(site)]
+        stubs = [end for end in ends if end.mark == Mark.VERTEX and len(draft.links(end)) == 1]
+        for stub in stubs if len(ends) == len(stubs) + 1 else ():
+            draft.remove(stub)
+
+
+def _open_ends(drawing: Drawing) -> list[Site]:
+    """In a formula whose carbons are written out, a level bond to nothing is no methyl group, nor are its like."""
+    links = {site: drawing.neighbours[site][0] for site in drawing.bare_ends}
+    ways = {site: (near.at - far.at) / drawing.unit for site, (_, near, far) in links.items() if far.site.text}
+    level = [links[site][2].site for site, way in ways.items() if abs(way.imag) < _ASKEW]
+    if not any(_WRITTEN_CARBON.fullmatch(label.text) for label in level):
+        return []
+    return [site for site, way in ways.items() if min(np.abs([way.real, way.imag])) < _ASKEW]
