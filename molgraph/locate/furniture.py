@@ -65,14 +65,20 @@ def _sort(run: Ink, unit: float, furniture: Furniture) -> list[Rect] | None:
     is_square = 0.75 < width / height < 1.33
     if is_square and _DOT[0] < height < _DOT[1] and run.mean() > 0.7:
         return furniture.dots
-    if height <= _FLAT or max(height, width) <= _SPECK:
+    if height <= _FLAT:
         return None
     has_shaft, has_post = (_middle(run.mean(axis)).max() > 0.9 for axis in (1, 0))
-    if has_shaft and has_post and is_square and not run[:: len(run) - 1, :: run.shape[1] - 1].any():
+    if has_shaft and has_post and is_square and run.mean() < 0.65 and not _corners(run).any():
         return furniture.pluses
+    if max(height, width) <= _SPECK:
+        return None
     if has_shaft and width > _SHORT_ARROW and run.mean() < 0.45:
         return furniture.lines
     return furniture.texts
+
+
+def _corners(run: Ink) -> Ink:
+    return run[:: len(run) - 1, :: run.shape[1] - 1]
 
 
 def _middle(values: np.ndarray) -> np.ndarray:

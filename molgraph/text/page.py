@@ -19,6 +19,7 @@ _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-
 _UNMAPPED = re.compile("[\x00-\x1f\ue000-\uf8ff]")  # what a font without a character map gives
 _LEGIBLE = 0.8
 _COVERED = 0.75
+_TOUCHING = 0.025  # of the fullest row of pixels: a descender that meets the next line
 
 
 class Line(NamedTuple):
@@ -84,7 +85,8 @@ class PageText:
     def by_ocr(self, boxes: Sequence[Rect]) -> list[str | None]:
         """None where there is no OCR, or it is unsure."""
         if self.ocr:
-            strips = {box: list(self._strips(box)) for box in boxes if box not in self._recognised}
+            unread = (box for box in boxes if box not in self._recognised)
+            strips = {box: [self._strip(line) for line in split_lines(self.ink, box)] for box in unread}
             pictures = [strip for own in strips.values() for strip in own]
             found = iter(self.ocr.read(pictures) if pictures else ())
             for box, own in strips.items():
@@ -103,15 +105,21 @@ class PageText:
         height, width = self.ink.shape
         return Rect(round(x0 * width), round(y0 * height), round(x1 * width), round(y1 * height))
 
-    def _strips(self, box: Rect) -> Iterator[Pixels]:
-        """Each line of a box, in black on white with a margin. A low band, such as an i's dot, is no line."""
-        ink = self.ink[(box & Rect.of(self.ink)).slices]
-        bands = np.flatnonzero(np.diff((ink > 100).any(1), prepend=False, append=False)).reshape(-1, 2)
-        tall = [band for band in bands if 2 * np.ptp(band) > np.ptp(bands, axis=1).max()]
-        cuts = [(upper[1] + lower[0]) // 2 for upper, lower in pairwise(tall)]
-        for line in np.split(ink, cuts) if tall else ():
-            line = line[Rect.around(line > 100).slices]
-            yield 255 - np.pad(line, len(line) // 4 + 1)
+    def _strip(self, line: Rect) -> Pixels:
+        return 255 - np.pad(self.ink[line.slices], line.height // 4 + 1)
+
+
+def split_lines(ink: Ink, box: Rect) -> list[Rect]:
+    """Tight boxes around each line of text in a box. A low band, such as the dot of an i, is no line."""
+    box &= Rect.of(ink)
+    mask = ink[box.slices] > 100
+    counts = np.count_nonzero(mask, axis=1)
+    is_inked = np.concatenate([[False], counts > _TOUCHING * counts.max(initial=0), [False]])
+    bands = np.flatnonzero(is_inked[1:] != is_inked[:-1]).reshape(-1, 2).tolist()
+    tallest = max((end - start for start, end in bands), default=0)
+    tall = [(start, end) for start, end in bands if 2 * (end - start) > tallest]
+    cuts = [0, *((upper[1] + lower[0]) // 2 for upper, lower in pairwise(tall)), len(mask)] if tall else []
+    return [Rect.around(mask[top:end]).moved(box.corner + 1j * top) for top, end in pairwise(cuts)]
 
 
 def _lies_in(word: Rect, box: Rect) -> bool:
