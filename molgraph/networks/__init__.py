@@ -1,9 +1,9 @@
 """The two neural networks, behind an interface of plain arrays. Nothing here imports torch until a GPU needs it."""
 
-import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from molgraph.locate.maps import LocatorMaps
 from molgraph.networks import weights
@@ -12,7 +12,7 @@ from molgraph.networks.weights import ModelError, model_id
 from molgraph.pixels import Ink
 from molgraph.recognise.supergraph import Supergraph
 
-__all__ = ["ModelError", "Networks", "load_networks", "model_id"]
+__all__ = ["ModelError", "Networks", "RemoteNetworks", "answer", "best_device", "load_networks", "model_id"]
 
 
 class Networks(Protocol):
@@ -20,21 +20,39 @@ class Networks(Protocol):
 
     def locate(self, inks: Sequence[Ink]) -> list[LocatorMaps]: ...
 
-    def recognise(self, inks: Sequence[Ink]) -> list[Supergraph]: ...
+    def recognise(self, inks: Sequence[Ink], quick: bool = False) -> list[Supergraph]:
+        """`quick` allows a cheaper and less sure look."""
 
 
-def load_networks(model: weights.Folder = None, device: str | None = None, threads: int | None = None) -> Networks:
+@dataclass(frozen=True)
+class RemoteNetworks:
+    """Stands in for networks in another process, where `run` has `answer` called."""
+
+    run: Callable[..., Any]
+
+    def locate(self, inks: Sequence[Ink]) -> list[LocatorMaps]:
+        return self.run("locate", inks)
+
+    def recognise(self, inks: Sequence[Ink], quick: bool = False) -> list[Supergraph]:
+        return self.run("recognise", inks, quick)
+
+
+def answer(networks: Networks, step: str, *arguments: object) -> Any:
+    return getattr(networks, step)(*arguments)
+
+
+def load_networks(model: weights.Folder = None, device: str | None = None, threads: int = 1) -> Networks:
     """The networks in the folder `model`, or the shipped ones; by default on a GPU where there is one."""
-    if (device or _best_device()) == "cpu":
+    if (device or best_device()) == "cpu":
         from molgraph.networks.onnx_engine import OnnxEngine
 
-        return Runner(OnnxEngine(weights.read(model)), threads or os.cpu_count() or 1)
-    from molgraph.networks.torch_engine import TorchEngine
+        return Runner(OnnxEngine(weights.read(model), threads))
+    from molgraph.networks.torch_engine import TorchNetworks
 
-    return Runner(TorchEngine(weights.read(model), device or "cuda"), threads=1)
+    return TorchNetworks(weights.read(model), device or "cuda")
 
 
-def _best_device() -> str:
+def best_device() -> str:
     if not any(Path(driver).exists() for driver in ("/dev/nvidiactl", "/dev/dxg")):  # Spares importing torch to ask.
         return "cpu"
     import torch

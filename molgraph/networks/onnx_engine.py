@@ -23,17 +23,13 @@ STEPS = {"locate": "locator", "look": "backbone", "classify": "classifier"}
 
 
 class OnnxEngine:
-    # A CPU gains nothing from padding or batches, and an image on its own rounds alike every time.
-    size_step = 16
-    batch_pixels = 0
-
-    def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
-        self._locate, self._look, self._classify = (_session(step, weights) for step in STEPS)
+    def __init__(self, weights: Mapping[str, np.ndarray], threads: int) -> None:
+        self._locate, self._look, self._classify = (_session(step, weights, threads) for step in STEPS)
 
     def locate(self, batch: NDArray[np.uint8]) -> Floats:
         return self._locate.run(None, {"ink": batch})[0]
 
-    def look(self, batch: NDArray[np.uint8]) -> tuple[Floats, Floats]:
+    def look(self, batch: NDArray[np.uint8], quick: bool) -> tuple[Floats, Floats]:
         features, heatmaps = self._look.run(None, {"ink": batch})
         return features, heatmaps
 
@@ -47,9 +43,9 @@ class OnnxEngine:
         return self._classify.run(None, {"features": features, "xy": xy, "pairs": pairs})
 
 
-def _session(step: str, weights: Mapping[str, np.ndarray]) -> onnxruntime.InferenceSession:
+def _session(step: str, weights: Mapping[str, np.ndarray], threads: int) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    options.intra_op_num_threads, options.log_severity_level = threads, 4
     options.enable_mem_pattern = False  # No two images have the same size.
     own = {name: array for name, array in weights.items() if name.startswith(STEPS[step]) and array.ndim}
     values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in own.values()]

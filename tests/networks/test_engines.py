@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
 
-from molgraph.networks import ModelError, load_networks, model_id, onnx_engine, weights
+from molgraph.networks import ModelError, canvas, load_networks, model_id, onnx_engine, weights
 from molgraph.networks.export import export
-from molgraph.networks.runner import Runner
-from molgraph.networks.torch_engine import TorchEngine
+from molgraph.networks.torch_engine import TorchNetworks
 from molgraph.reading import Reader
+from molgraph.recognise import supergraph
 from tests.drawing import canonical, draw
 
 SMILES = ["Clc1ccccc1O", "CC(=O)NCCS", "Clc1ccccc1N"]
@@ -16,24 +16,38 @@ SMILES = ["Clc1ccccc1O", "CC(=O)NCCS", "Clc1ccccc1N"]
 
 @pytest.fixture(scope="module")
 def inks():
-    return [np.zeros((48, 48), np.uint8), *(255 - draw(smiles, bond=30) for smiles in SMILES)]
+    """Beside the drawings, a blank, one that is cut off on all sides, and solid ink that must not leak into them."""
+    drawings = [255 - draw(smiles, bond=30) for smiles in SMILES]
+    return [np.zeros((1, 1), np.uint8), *drawings, drawings[0][25:89, 30:109], np.full((64, 48), 255, np.uint8)]
 
 
 @pytest.fixture(scope="module")
 def gpu_path():
     """What a GPU runs, but for its half precision."""
-    return Runner(TorchEngine(weights.read(None), "cpu"), threads=1)
+    return TorchNetworks(weights.read(None), "cpu")
 
 
 def assert_alike(graphs, others):
     for graph, other in zip(graphs, others, strict=True):
         np.testing.assert_array_equal(graph.pairs, other.pairs)
-        for name in ("xy", "nodes", "edges"):
+        for name in ("xy", "heat", "nodes", "scripts", "edges"):
             np.testing.assert_allclose(getattr(graph, name), getattr(other, name), atol=2e-3)
 
 
-def test_graphs_in_a_batch_do_not_touch(gpu_path, inks):
-    assert_alike(gpu_path.recognise(inks), [gpu_path.recognise([ink])[0] for ink in inks])
+def test_no_answer_depends_on_its_neighbours_or_its_canvas(gpu_path, inks, monkeypatch):
+    together = gpu_path.recognise(inks)
+    monkeypatch.setattr(canvas, "CANVAS_PIXELS", 200 * 200)
+    monkeypatch.setattr("molgraph.networks.peaks._BLOCK", 50)
+    assert len(list(canvas.pack(inks, 16, 0))) > 1
+    assert_alike(gpu_path.recognise(inks), together)
+    assert [len(graph.pairs) for graph in gpu_path.recognise(inks[:1])] == [0]
+    assert gpu_path.recognise([]) == gpu_path.locate([]) == []
+
+
+def test_the_gpu_path_has_the_limit_on_keypoints(gpu_path, inks, monkeypatch):
+    monkeypatch.setattr(supergraph, "MAX_KEYPOINTS", 5)
+    with pytest.raises(supergraph.TooManyKeypoints):
+        gpu_path.recognise(inks[1:2])
 
 
 def test_the_gpu_path_reads_molecules(gpu_path):
@@ -42,12 +56,11 @@ def test_the_gpu_path_reads_molecules(gpu_path):
 
 
 @pytest.mark.parametrize("graphs", ["shipped", "fresh"])
-def test_the_onnx_graphs_are_the_torch_model(gpu_path, inks, graphs, tmp_path, monkeypatch):
+def test_a_cpu_and_a_gpu_give_the_same_answers(gpu_path, inks, graphs, tmp_path, monkeypatch):
     if graphs == "fresh":
         export(tmp_path)
         monkeypatch.setattr(onnx_engine, "GRAPHS", tmp_path)
     networks = load_networks(device="cpu")
-    networks.engine.size_step = gpu_path.engine.size_step
     assert_alike(networks.recognise(inks), gpu_path.recognise(inks))
     for maps, other in zip(networks.locate(inks), gpu_path.locate(inks), strict=True):
         np.testing.assert_allclose([maps.inside, maps.log_unit], [other.inside, other.log_unit], atol=2e-3)
