@@ -12,6 +12,7 @@ import click
 import molgraph
 from molgraph.cli import options
 from molgraph.cli.terminal import Exit, show_counts
+from molgraph.thrift import economise
 from molgraph.wording import counted
 
 if TYPE_CHECKING:
@@ -25,8 +26,7 @@ _LOG_SECONDS = 30
 @click.option(
     "--lake", required=True, metavar="DIR|URL", help="The lake to create or add to: a folder or an s3:// URL."
 )
-@options.model
-@options.abbreviations
+@options.reading
 @click.option("--retry-failed", is_flag=True, help="Read failed and partial documents again.")
 @click.option("--reread", is_flag=True, help="Replace what another model or other abbreviations read.")
 @click.option(
@@ -66,6 +66,7 @@ def extract(**arguments: Any) -> None:
 
 def run(inputs: Any, lake: str, **arguments: Any) -> None:
     """Extracts with a progress bar, and sums up."""
+    economise()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A scheduler's notice is taken like Ctrl-C.
     try:
         with _progress_bar() if sys.stderr.isatty() else _progress_log() as show:
@@ -85,6 +86,8 @@ def _sum_up(summary: "Progress") -> None:
         pace = f"{counted(summary.pages.total(), 'page')} in {summary.seconds:.1f} s ({summary.pages_per_second:.1f}/s)"
         click.echo(f"Read {pace} into {summary.lake}" + (f", and left {earlier}." if summary.already_done else "."))
         show_counts(documents=summary.documents, pages=summary.pages, structures=summary.structures)
+        if summary.shadow:
+            show_counts(shadow=summary.shadow)
     else:
         click.echo(f"Nothing to do: {earlier if summary.already_done else 'the inputs hold no file'}.")
     if summary.outdated:

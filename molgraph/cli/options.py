@@ -1,14 +1,17 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
+Command = TypeVar("Command", bound=Callable[..., None])
+
 model = click.option(
     "--model",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="A folder of weights to use instead of the shipped ones.",
+    metavar="MODEL",
+    help="Weights to use instead of the shipped ones: a folder, or models:/NAME@ALIAS from MLflow.",
 )
 abbreviations = click.option(
     "--abbreviations",
@@ -16,3 +19,24 @@ abbreviations = click.option(
     metavar="FILE",
     help="A table of abbreviations to add to the built-in ones.",
 )
+_ocr = click.option(
+    "--ocr",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="A folder with a PP-OCR model. By default the one from `molgraph fetch-ocr`, if there is one.",
+)
+_voters = click.option(
+    "--voter",
+    "voters",
+    multiple=True,
+    metavar="NAME",
+    help="An outside recogniser to ask about unsure drawings, such as osra. May be repeated.",
+)
+_shadow = click.option(
+    "--shadow", metavar="MODEL", help="A challenger, whose readings are kept without changing any result."
+)
+
+
+def reading(command: Command) -> Command:
+    """All of `molgraph.reading.Options`."""
+    return model(abbreviations(_ocr(_voters(_shadow(command)))))

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,21 +10,25 @@ import click
 from molgraph.cli import options
 from molgraph.cli.terminal import FORMATS, Exit, printable
 from molgraph.flags import Flag
+from molgraph.thrift import economise
 
 if TYPE_CHECKING:
-    from molgraph.pipeline.pictures import Result
+    from molgraph.reading.pictures import Result
 
 _BRIEF = ("name", "smiles", "confidence", "flags")
 _CHEMISTRY = ("kind", "status", "inchi", "inchi_key", "parent_inchi_key", "formula", "mol_weight", "molblock")
-_COLUMNS = {"table": ("name", "confidence", "smiles", "flags"), "csv": _BRIEF, "json": (*_BRIEF, *_CHEMISTRY, "error")}
+_COLUMNS = {
+    "table": ("name", "confidence", "smiles", "flags"),
+    "csv": _BRIEF,
+    "json": (*_BRIEF, *_CHEMISTRY, "readings", "error"),
+}
 
 
 @click.command()
 @click.argument("inputs", nargs=-1, required=True, metavar="IMAGE|FOLDER...")
 @click.option("--format", "style", type=click.Choice([*_COLUMNS, "sdf"]), default="table", show_default=True)
-@options.model
-@options.abbreviations
-def read(inputs: tuple[str, ...], style: str, model: Path | None, abbreviations: Path | None) -> None:
+@options.reading
+def read(inputs: tuple[str, ...], style: str, **choices: Any) -> None:
     """Read pictures of one drawing each.
 
     A structure is accepted exactly when it has no flag. A picture that cannot be opened gets the flag `unreadable`,
@@ -35,18 +39,20 @@ def read(inputs: tuple[str, ...], style: str, model: Path | None, abbreviations:
       molgraph read drawing.png
       molgraph read crops/ --format csv > structures.csv
     """
-    from molgraph.pipeline.pictures import read_pictures
+    economise()
+    from molgraph.reading import Recipe
+    from molgraph.reading.pictures import list_files, read_pictures
 
-    results = read_pictures(inputs, model, abbreviations)
+    results = read_pictures(list_files(inputs), Recipe.of(**choices))
     unreadable = False
 
     def records() -> Iterator[dict[str, Any]]:
         nonlocal unreadable
-        for result in results:
-            if result.error:
+        for record in map(_record, results):
+            if error := record.get("error"):
                 unreadable = True
-                click.echo(printable(f"Cannot read {result.name}: {result.error}"), err=True)
-            yield _record(result)
+                click.echo(printable(f"Cannot read {record['name']}: {error}"), err=True)
+            yield record
             sys.stdout.flush()
 
     if style == "sdf":
@@ -58,11 +64,12 @@ def read(inputs: tuple[str, ...], style: str, model: Path | None, abbreviations:
 
 
 def _record(result: "Result") -> dict[str, Any]:
-    if (structure := result.structure) is None:
+    if isinstance(structure := result.outcome, Exception):
         unread = {"confidence": 0.0, "flags": [Flag.UNREADABLE], "status": "unresolved"}
-        return {"name": result.name, "error": result.error, **unread}
+        return {"name": result.name, "error": str(structure) or type(structure).__name__, **unread}
     read = {name: getattr(structure, name) for name in ("smiles", "flags", *_CHEMISTRY)}
-    return {"name": result.name, "confidence": round(structure.confidence, 4), **read}
+    readings = [asdict(vote) for vote in structure.readings]
+    return {"name": result.name, "confidence": round(structure.confidence, 4), "readings": readings, **read}
 
 
 def _show_sdf(records: Iterable[dict[str, Any]]) -> None:

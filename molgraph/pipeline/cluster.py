@@ -4,20 +4,29 @@ import logging
 import os
 import secrets
 import signal
-import subprocess
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from unittest.mock import patch
 
-import psutil
 import ray
-from ray._private import ray_constants
+from ray._private import ray_constants, services
 from ray._private.node import Node
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
 from molgraph.pipeline.errors import JobError, describe
+
+_AGENTS_PORTS = {
+    ray_constants.PROCESS_TYPE_DASHBOARD_AGENT: ("metrics_agent", "metrics_export", "dashboard_agent_listen"),
+    ray_constants.PROCESS_TYPE_RUNTIME_ENV_AGENT: ("runtime_env_agent",),
+}
+# The raylet waits for a file for each port, in which -1 says that it is not in use. Its end closes the agent's input.
+_IDLE_AGENT = (
+    "for option; do case $option in --session-dir=*) folder=${option#*=};; --node-id=*) node=${option#*=};; esac; done;"
+    'for port in PORTS; do file="$folder/${port}_port_$node"; printf -- -1 > "$file~"; mv "$file~" "$file"; done;'
+    "read never"
+)
 
 
 @contextmanager
@@ -29,8 +38,7 @@ def connect(address: str | None) -> Iterator[bool]:
     with nullcontext() if address else loopback_only():
         try:
             _initialise(address or "local")
-            with nullcontext() if address else _undertaker():
-                yield bool(address)
+            yield bool(address)
         finally:
             ray.shutdown()
 
@@ -71,17 +79,14 @@ def loopback_only() -> Iterator[None]:
         # monitors serve autoscaling and the relay of logs, and would only delay the start.
         for process in ("api_server", "monitor", "log_monitor"):
             stack.enter_context(patch.object(Node, f"start_{process}"))
+        stack.enter_context(patch.object(services, "_build_python_executable_command_memory_profileable", _idle_agent))
         yield
 
 
-@contextmanager
-def _undertaker() -> Iterator[None]:
-    """If this process is killed, Ray dies with it, but the raylet's two agents would linger for a minute."""
-    raylets = [child for child in psutil.Process().children() if child.name() == "raylet"]
-    agents = [str(agent.pid) for raylet in raylets for agent in raylet.children()]
-    command = ["/bin/sh", "-c", 'read never; kill -9 "$@"', "undertaker", *agents]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True) as shell:
-        try:
-            yield
-        finally:
-            shell.kill()
+def _idle_agent(component: str, *_: object) -> list[str]:
+    """What a raylet starts in place of its two agents, which serve only dashboards and runtime environments.
+
+    They would cost more than the rest of Ray together, and outlive a killed job by a minute.
+    """
+    ports = _AGENTS_PORTS[component]
+    return ["/bin/sh", "-c", _IDLE_AGENT.replace("PORTS", " ".join(ports)), component]

@@ -1,7 +1,7 @@
 """Keeps as many workers and models as there is work and room for, and lends them out."""
 
 import asyncio
-from collections import Counter, deque
+from collections import deque
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from math import ceil
@@ -15,26 +15,23 @@ from molgraph.pipeline.errors import JobError, Lost, ModelLost, describe
 from molgraph.pipeline.model import Model
 from molgraph.pipeline.pool import Member, Pool
 from molgraph.pipeline.settings import Settings
-from molgraph.pipeline.worker import Worker
+from molgraph.pipeline.sizing import WORKERS_PER_GPU, Room
+from molgraph.pipeline.worker import Leaf, Worker
 from molgraph.sources import Source
 
 CALLS_PER_WORKER = 2
 """A worker takes seconds to start, so it needs more than one call to be worth it."""
-WORKERS_PER_GPU = 16
-BYTES_PER_WORKER = 2**30
-OPENING_PAGES = 5
-"""Opening a document, which includes fetching it, may take as long as this many pages."""
 
 
 class Crew:
-    """With GPUs in the cluster, the workers share one model on each. Without, each has a model on its own node."""
+    """With GPUs in the cluster, the workers share the models on them. Without, each runs the networks itself."""
 
     def __init__(self, settings: Settings, tasks: asyncio.TaskGroup, elastic: bool) -> None:
         self._settings, self._elastic = settings, elastic
-        self._workers = Pool(Worker, settings, tasks, self._on_change)
-        self._models = Pool(Model, settings, tasks, self._on_change)
+        stored = ray.put(settings)
+        self._workers, self._models = (Pool(kind, stored, tasks, self._on_change) for kind in (Worker, Model))
         self._waiting: dict[str, deque[asyncio.Future[Member]]] = {}
-        """By the document's URL, the one that has waited longest first."""
+        """By the URL of the call's first document, the one that has waited longest first."""
         self._calls = 0
         self._on_gpu = False
         self._changed, self._model_freed = asyncio.Event(), asyncio.Event()
@@ -43,17 +40,23 @@ class Crew:
     def size(self) -> int:
         return len(self._workers.members)
 
-    async def open(self, source: Source) -> DocumentRow:
-        async with self._worker(source) as worker:
-            return await self._open(worker, source)
+    async def open(self, sources: Sequence[Source]) -> list[DocumentRow]:
+        async with self._worker(sources[0]) as worker:
+            return await self._open(worker, sources)
 
-    async def read(self, source: Source, sha256: str, pages: Sequence[int]) -> Contents:
-        async with self._worker(source) as worker:
-            if worker.document != (source.url, sha256) and (await self._open(worker, source)).sha256 != sha256:
-                return Contents.failed(pages, "the file changed or went away while it was being read")
+    async def read(self, leaves: Sequence[Leaf]) -> list[Contents]:
+        async with self._worker(leaves[0].source) as worker:
+
+            def is_open(leaf: Leaf) -> bool:
+                return worker.documents.get(leaf.source.url) == leaf.sha256
+
+            if not all(map(is_open, leaves)):
+                await self._open(worker, list({leaf.source.url: leaf.source for leaf in leaves}.values()))
             async with self._model(worker) as model:
-                call = worker.actor.read.remote(pages, model.actor)
-                return await self._answer(call, self._settings.page_seconds, worker, model)
+                call = worker.actor.read.remote(list(filter(is_open, leaves)), model and model.actor)
+                read = iter(await self._answer(call, self._settings.reading_seconds, worker, model))
+            gone = "the file changed or went away while it was being read"
+            return [next(read) if is_open(leaf) else leaf.failed(gone) for leaf in leaves]
 
     async def manage(self) -> None:
         """Follows the cluster and the backlog, for ever."""
@@ -68,28 +71,25 @@ class Crew:
         self._models.drop_where(lambda _: True)
 
     def _resize(self, nodes: list[dict[str, Any]]) -> None:
-        cpus = sum(_workers_on(node["Resources"]) for node in nodes)
-        gpus = sum(int(node["Resources"].get("GPU", 0)) for node in nodes)
-        self._on_gpu = self._settings.device == "cuda" or (self._settings.device is None and gpus > 0)
-        if self._elastic:  # Actors that wait for room are what makes an autoscaler add nodes.
-            cpus, gpus = cpus + 1 + cpus // 4, gpus + 1 + gpus // 4
-        elif self._on_gpu and not gpus:
+        room = Room.of([node["Resources"] for node in nodes])
+        self._on_gpu = self._settings.device == "cuda" or (self._settings.device is None and room.gpus > 0)
+        if self._on_gpu and not (room.gpus or self._elastic):
             raise JobError("This machine has no GPU.")
         places = {None, *(node["NodeID"] for node in nodes)}
         self._workers.drop_where(lambda worker: worker.node not in places)
-        self._models.drop_where(lambda m: m.node not in places or (m.on_gpu != self._on_gpu and not m.users))
+        self._models.drop_where(lambda model: model.node not in places or not (self._on_gpu or model.users))
 
-        wanted = min(ceil(self._calls / CALLS_PER_WORKER), cpus, gpus * WORKERS_PER_GPU if self._on_gpu else cpus)
-        for _ in range(wanted - self.size):
+        workers, gpus = room.stretched() if self._elastic else room
+        workers = min(
+            ceil(self._calls / CALLS_PER_WORKER), workers, gpus * WORKERS_PER_GPU if self._on_gpu else workers
+        )
+        for _ in range(workers - self.size):
             self._workers.add(cpus=1, node=None if self._elastic else nodes[0]["NodeID"])
-        models = [model for model in self._models.members if model.on_gpu == self._on_gpu]
         if self._on_gpu:
-            for _ in range(min(gpus, ceil(self.size / CALLS_PER_WORKER)) - len(models)):
-                self._models.add(gpus=1)
-        else:
-            lacking = Counter(w.node for w in self._workers.members if w.node) - Counter(m.node or "" for m in models)
-            for node in lacking.elements():
-                self._models.add(node=node)
+            models, share = self._models.members, room.gpu_share
+            free = gpus - sum(model.gpus for model in models)
+            for _ in range(min(int(free / share), ceil(self.size / CALLS_PER_WORKER) - len(models))):
+                self._models.add(gpus=share)
         self._model_freed.set()
 
     def _on_change(self) -> None:
@@ -101,10 +101,9 @@ class Crew:
             self._employ(worker)
 
     def _employ(self, worker: Member) -> None:
-        """A worker stays with the document that it has open, and otherwise takes the one that has waited longest."""
+        """A worker stays with the documents that it has open, and otherwise takes the one that has waited longest."""
         while self._waiting and worker.is_ready and not worker.users:
-            url = worker.document[0] if worker.document else None
-            url = url if url in self._waiting else next(iter(self._waiting))
+            url = next((url for url in worker.documents if url in self._waiting), next(iter(self._waiting)))
             turns = self._waiting.pop(url)
             if not (turn := turns.popleft()).cancelled():
                 worker.users = 1
@@ -133,11 +132,12 @@ class Crew:
                 self._employ(worker)
 
     @asynccontextmanager
-    async def _model(self, worker: Member) -> AsyncIterator[Member]:
-        while True:
+    async def _model(self, worker: Member) -> AsyncIterator[Member | None]:
+        """None where the networks run on CPUs."""
+        while self._on_gpu:
             if not worker.is_ready:
                 raise Lost("the worker's node was lost")
-            free = [model for model in self._models.members if self._can_serve(model, worker)]
+            free = [m for m in self._models.members if m.is_ready and m.users < m.gpus * WORKERS_PER_GPU]
             if not free:
                 self._model_freed.clear()
                 await self._model_freed.wait()
@@ -151,18 +151,13 @@ class Crew:
             finally:
                 model.users -= 1
                 self._model_freed.set()
+        yield None
 
-    def _can_serve(self, model: Member, worker: Member) -> bool:
-        if not model.is_ready or model.on_gpu != self._on_gpu:
-            return False
-        return model.users < WORKERS_PER_GPU if model.on_gpu else model.node == worker.node and not model.users
-
-    async def _open(self, worker: Member, source: Source) -> DocumentRow:
-        worker.document = None
-        call = worker.actor.open.remote(source)
-        document = await self._answer(call, OPENING_PAGES * self._settings.page_seconds, worker)
-        worker.document = source.url, document.sha256
-        return document
+    async def _open(self, worker: Member, sources: Sequence[Source]) -> list[DocumentRow]:
+        worker.documents = {}
+        documents = await self._answer(worker.actor.open.remote(sources), self._settings.opening_seconds, worker)
+        worker.documents = {document.source: document.sha256 for document in documents}
+        return documents
 
     async def _answer(self, call: Any, seconds: float, worker: Member, model: Member | None = None) -> Any:
         """Raises `OSError` for a fault of the storage. Whoever fails or hangs is replaced."""
@@ -180,7 +175,3 @@ class Crew:
             if model:
                 self._models.drop(model)
             raise Lost(f"it took more than the limit of {seconds:g} seconds") from None
-
-
-def _workers_on(resources: dict[str, float]) -> int:
-    return int(min(resources.get("CPU", 0), max(1, resources.get("memory", 0) // BYTES_PER_WORKER)))

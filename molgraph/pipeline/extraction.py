@@ -1,6 +1,7 @@
 """`molgraph.extract`: checks the request, plans, and runs the job until it ends or is interrupted."""
 
 import asyncio
+import logging
 import re
 import secrets
 import sys
@@ -11,17 +12,15 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
 from os import PathLike, fspath
-from pathlib import Path
-from typing import Literal
+from typing import Literal, Unpack
 
 import molgraph
-from molgraph.chem.labels import Abbreviations
 from molgraph.lake.store import HOUSEKEEPING, LAST_RUN, LakeError, Store
 from molgraph.lake.writer import Run, Writer, open_writer
-from molgraph.networks import model_id
 from molgraph.pipeline.errors import JobError
 from molgraph.pipeline.progress import Progress
-from molgraph.pipeline.settings import Settings
+from molgraph.pipeline.settings import NO_OCR, Settings
+from molgraph.reading import Options, Recipe
 from molgraph.sources import Source, list_sources
 from molgraph.tracking import DEFAULT_STORE, TrackedRun
 
@@ -32,40 +31,42 @@ _OUTPUT = re.compile(
     rf"/({HOUSEKEEPING}/|(year=\d+|corrections)/[^/]+\.parquet$|{re.escape(DEFAULT_STORE)}(-\w+)?$|mlruns/.*\.html$)"
 )
 
+logger = logging.getLogger(__name__)
+
 
 def extract(
     inputs: Sequence[str | PathLike[str]] | str | PathLike[str],
     lake: str | PathLike[str],
     *,
     address: str | None = None,
-    model: str | PathLike[str] | None = None,
-    abbreviations: str | PathLike[str] | None = None,
     device: Literal["cpu", "cuda"] | None = None,
     page_seconds: float = 120,
     retry_failed: bool = False,
     reread: bool = False,
     on_progress: Callable[[Progress], None] = lambda _: None,
+    **options: Unpack[Options],
 ) -> Progress:
     """Reads every document in `inputs` that `lake` lacks, and returns a summary. The options are the command's.
 
     `on_progress` is called a few times a second. An exception from it, like Ctrl-C, commits what was read and stops.
     """
     inputs = [inputs] if isinstance(inputs, str | PathLike) else list(inputs)
-    folder = Path(model).resolve() if model else None
-    settings = Settings(folder, model_id(folder), Abbreviations.load(abbreviations), device, page_seconds)
+    settings = Settings.of(Recipe.of(**options), device, page_seconds)
     run_id = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(3)}"
-    run = Run(run_id, settings.model_id, settings.abbreviations.digest, retry_failed, reread)
+    run = Run(run_id, settings.model_id, settings.recipe.abbreviations.digest, retry_failed, reread)
     with _listing():
         sources = list_sources(inputs)
     with open_writer(Store(lake), run) as writer:
         progress = Progress(run_id, writer.store.url, documents=writer.outcomes)
         planned = plan(sources, writer, progress)
         if first := next(planned, None):
+            if not settings.recipe.ocr:
+                logger.warning("No OCR: %s. Install the extra [ocr] and run `molgraph fetch-ocr`.", NO_OCR)
             parameters = vars(run) | {"inputs": " ".join(fspath(name) for name in inputs), "lake": progress.lake}
-            parameters |= {"address": address, "device": device, "page_seconds": page_seconds}
+            parameters |= {"address": address, "version": molgraph.__version__} | settings.record()
             with (
-                TrackedRun("extract", run_id, parameters | {"version": molgraph.__version__}) as tracked,
-                _reporting(progress, writer.store, tracked, on_progress) as report,
+                TrackedRun("extract", run_id, parameters) as tracked,
+                _reporting(progress, settings, writer.store, tracked, on_progress) as report,
             ):
                 send_sample = partial(_send_sample, tracked, progress)
                 _run(chain([first], planned), writer, settings, progress, address, report, send_sample)
@@ -135,7 +136,7 @@ def _send_sample(tracked: TrackedRun, progress: Progress) -> None:
 
 @contextmanager
 def _reporting(
-    progress: Progress, store: Store, tracked: TrackedRun, on_progress: Callable[[Progress], None]
+    progress: Progress, settings: Settings, store: Store, tracked: TrackedRun, on_progress: Callable[[Progress], None]
 ) -> Iterator[Callable[[], None]]:
     """Yields what tells the caller how far the job is, and now and then MLflow and `molgraph status` too."""
     due = 0.0
@@ -145,7 +146,7 @@ def _reporting(
         tracked.log(progress.metrics())
         with suppress(LakeError), store.explained():  # If the storage is at fault, the next commit says so.
             news = {"run_id": progress.run_id, "state": state, "time": time.time(), "fraction": progress.fraction}
-            store.write_json(LAST_RUN, news | progress.metrics())
+            store.write_json(LAST_RUN, news | {"options": settings.record()} | progress.metrics())
 
     def report() -> None:
         nonlocal due

@@ -2,14 +2,13 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import ray
 from ray.exceptions import RayError, RayTaskError
 
 from molgraph.pipeline.errors import JobError, describe
-from molgraph.pipeline.settings import Settings
 
 MAX_FALSE_STARTS = 5
 
@@ -19,25 +18,26 @@ class Member:
     actor: Any
     node: str | None
     """Where it runs, or must run. None while Ray is looking for a node."""
-    on_gpu: bool
+    gpus: float
     is_ready: bool = False
     users: int = 0
-    document: tuple[str, str | None] | None = None
-    """The URL and SHA-256 of what a worker has open."""
+    documents: dict[str, str | None] = field(default_factory=dict)
+    """The SHA-256 of what a worker has open, by URL."""
 
 
 class Pool:
-    def __init__(self, kind: type, settings: Settings, tasks: asyncio.TaskGroup, changed: Callable[[], None]) -> None:
+    def __init__(self, kind: type, settings: Any, tasks: asyncio.TaskGroup, changed: Callable[[], None]) -> None:
+        """`settings` is a reference into Ray's store."""
         self.members: list[Member] = []
         self._name = kind.__name__.lower()
         self._class: Any = ray.remote(kind)
         self._settings, self._tasks, self._changed = settings, tasks, changed
         self._false_starts = 0
 
-    def add(self, *, cpus: int = 0, gpus: int = 0, node: str | None = None) -> None:
+    def add(self, *, cpus: int = 0, gpus: float = 0, node: str | None = None) -> None:
         selector = {"ray.io/node-id": node} if node else None
         actor = self._class.options(num_cpus=cpus, num_gpus=gpus, label_selector=selector).remote()
-        self.members.append(member := Member(actor, node, on_gpu=gpus > 0))
+        self.members.append(member := Member(actor, node, gpus))
         self._tasks.create_task(self._start(member, self._false_starts))
 
     def drop(self, member: Member) -> None:

@@ -4,7 +4,9 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 
-from molgraph.lake.records import Contents, Outcome
+from molgraph.flags import Flag
+from molgraph.lake.records import Contents, Outcome, Row
+from molgraph.reading import shadow
 
 
 @dataclass
@@ -25,6 +27,8 @@ class Progress:
     pages: Counter[str] = field(default_factory=Counter)
     structures: Counter[str] = field(default_factory=Counter)
     flags: Counter[str] = field(default_factory=Counter)
+    shadow: Counter[str] = field(default_factory=Counter)
+    """The structures of which a challenger read the `same` SMILES or a `different` one, or on which it `failed`."""
     seconds: float = 0.0
     planned_bytes: int = field(default=0, repr=False)
     done_bytes: float = field(default=0.0, repr=False)
@@ -62,9 +66,11 @@ class Progress:
         self.pages.update(page["status"] for page in contents.pages)
         self.structures.update(str(structure["status"]) for structure in contents.structures)
         self.flags.update(str(flag) for structure in contents.structures for flag in structure["flags"])
+        self.shadow.update(verdict for structure in contents.structures for verdict in _verdicts(structure))
 
     def metrics(self) -> dict[str, float]:
         counts = {"documents": self.documents, "pages": self.pages, "structures": self.structures, "flags": self.flags}
+        counts |= {"shadow": self.shadow} if self.shadow else {}
         return {
             "planned": self.planned,
             "already_done": self.already_done,
@@ -73,3 +79,15 @@ class Progress:
             **{group: counter.total() for group, counter in counts.items()},
             **{f"{group}.{name}": n for group, counter in counts.items() for name, n in counter.copy().items()},
         }
+
+
+def _verdicts(structure: Row) -> list[str]:
+    return [
+        "failed"
+        if Flag.UNREADABLE in vote["flags"]
+        else "same"
+        if vote["smiles"] == structure["smiles"]
+        else "different"
+        for vote in structure["readings"]
+        if vote["voter"].startswith(shadow.PREFIX)
+    ]

@@ -1,20 +1,32 @@
-"""The actor that opens documents, decodes pages and builds molecules. It loads no torch."""
+"""The actor that opens documents and reads their pages. It loads no torch."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import ray
 from threadpoolctl import threadpool_limits
 
 from molgraph.lake.records import Contents, DocumentRow, Outcome
+from molgraph.networks import RemoteNetworks, answer, load_networks
 from molgraph.pipeline.errors import ModelLost, describe, storable
-from molgraph.pipeline.model import RemoteNetworks
+from molgraph.pipeline.model import ask
 from molgraph.pipeline.settings import Settings
-from molgraph.reading import Reader
-from molgraph.sources import NotADocument, Source, open_document
+from molgraph.reading import Desk
+from molgraph.sources import Document, NotADocument, Source, open_document
+
+
+class Leaf(NamedTuple):
+    """A page that is to be read."""
+
+    source: Source
+    sha256: str
+    number: int
+
+    def failed(self, error: str) -> Contents:
+        return Contents.failed([self.number], error)
 
 
 def unopened(source: Source, status: Outcome, error: str | None = None) -> DocumentRow:
@@ -22,22 +34,50 @@ def unopened(source: Source, status: Outcome, error: str | None = None) -> Docum
 
 
 class Worker:
-    """Keeps one document open. Faults of the input become rows; those of the storage or the model are raised."""
+    """Faults of the input become rows; those of the storage or of a GPU's model are raised."""
 
     def start(self, settings: Settings) -> str:
         cv2.setNumThreads(1)
         threadpool_limits(1)
-        self._abbreviations = settings.abbreviations
+        recipe = settings.local_recipe()
+        self._networks = load_networks(recipe.model, "cpu")
+        self._desk = Desk(recipe, RemoteNetworks(self._run))
         self._open = ExitStack()
         return ray.get_runtime_context().get_node_id()
 
     def ping(self) -> None: ...
 
-    def open(self, source: Source) -> DocumentRow:
+    def open(self, sources: Sequence[Source]) -> list[DocumentRow]:
+        """They stay open until the next call."""
         self._open.close()
+        self._documents: dict[str, Document] = {}
+        return [self._open_one(source) for source in sources]
+
+    def read(self, leaves: Sequence[Leaf], model: Any) -> list[Contents]:
+        """Without a `model` on a GPU, the worker runs the networks itself."""
+        self._model = model
         try:
-            self._document = self._open.enter_context(open_document(source))
-            publication = self._document.publication
+            pages = [self._documents[leaf.source.url].page(leaf.number) for leaf in leaves]
+            found = self._desk.read_pages(pages)
+        except (OSError, ModelLost):
+            raise
+        except Exception as error:
+            if len(leaves) == 1:
+                return [leaves[0].failed(describe(error))]
+            return [contents for leaf in leaves for contents in self.read([leaf], model)]
+        read = [Contents() for _ in leaves]
+        for contents, page, findings in zip(read, pages, found, strict=True):
+            height, width = page.pixels.shape[:2]
+            contents.add_page(page.number, width, height, findings)
+        return read
+
+    def _run(self, *request: Any) -> Any:
+        return ask(self._model, *request) if self._model else answer(self._networks, *request)
+
+    def _open_one(self, source: Source) -> DocumentRow:
+        try:
+            document = self._documents[source.url] = self._open.enter_context(open_document(source))
+            publication = document.publication
         except NotADocument as error:
             return unopened(source, Outcome.SKIPPED, describe(error))
         except OSError:
@@ -46,29 +86,11 @@ class Worker:
             return unopened(source, Outcome.FAILED, describe(error))
         return replace(
             unopened(source, Outcome.OK),
-            sha256=self._document.sha256,
-            page_count=self._document.page_count,
+            sha256=document.sha256,
+            page_count=document.page_count,
             patent_number=publication.number,
             number_source=publication.number_source,
             office=publication.office,
             publication_date=publication.date,
             title=publication.title and storable(publication.title),
         )
-
-    def read(self, numbers: Sequence[int], model: Any) -> Contents:
-        contents = Contents()
-        try:
-            pages = [self._document.page(number) for number in numbers]
-            found = Reader(RemoteNetworks(model), self._abbreviations).read_pages(pages)
-        except (OSError, ModelLost):
-            raise
-        except Exception as error:
-            if len(numbers) == 1:
-                return Contents.failed(numbers, describe(error))
-            for number in numbers:
-                contents.extend(self.read([number], model))
-            return contents
-        for page, findings in zip(pages, found, strict=True):
-            height, width = page.pixels.shape[:2]
-            contents.add_page(page.number, width, height, findings)
-        return contents

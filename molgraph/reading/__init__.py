@@ -1,41 +1,37 @@
 """The stages, joined up. `molgraph read`, the Python API and the cluster job all come through here."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
-from itertools import islice
 from os import PathLike
-from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, Unpack
 
 import numpy as np
 from PIL.Image import Image
 
-from molgraph.chem.labels import Abbreviations
-from molgraph.networks import load_networks
+from molgraph.reading.desk import Desk
+from molgraph.reading.pictures import Given, read_pictures
 from molgraph.reading.reader import Reader
+from molgraph.reading.recipe import File, Options, Recipe
 from molgraph.sources import load_image
 from molgraph.structure import Structure
 
-__all__ = ["Reader", "read", "read_many"]
+__all__ = ["Desk", "Options", "Reader", "Recipe", "read", "read_many"]
 
-File: TypeAlias = str | PathLike[str]
 Picture: TypeAlias = File | bytes | Image | np.ndarray
-_BATCH = 32
-_networks = cache(load_networks)
 
 
-def read(image: Picture, *, model: File | None = None, abbreviations: File | None = None) -> Structure:
-    """Reads the one drawing in a picture: a path, a file's bytes, a PIL image or an array."""
-    return next(read_many([image], model=model, abbreviations=abbreviations))
+def read(image: Picture, **options: Unpack[Options]) -> Structure:
+    """Reads the one drawing in a picture: a path, a file's bytes, a PIL image or an array.
+
+    The options are those of the command: `model`, `abbreviations`, `ocr`, `voters` and `shadow`.
+    """
+    return next(read_many([image], **options))
 
 
-def read_many(
-    images: Iterable[Picture], *, model: File | None = None, abbreviations: File | None = None
-) -> Iterator[Structure]:
-    """Like `read` for each picture in turn, but in batches."""
-    reader, pictures = (
-        Reader(_networks(str(Path(model).resolve()) if model else None), Abbreviations.load(abbreviations)),
-        map(load_image, images),
-    )
-    while batch := list(islice(pictures, _BATCH)):
-        yield from reader.read_images(batch)
+def read_many(images: Iterable[Picture], **options: Unpack[Options]) -> Iterator[Structure]:
+    """Like `read` for each picture in turn, but in batches, and on all cores if there are many."""
+    # An image or an array is copied at once, since its owner may go on to change it.
+    given = (Given("", image if isinstance(image, str | PathLike | bytes) else load_image(image)) for image in images)
+    for _, outcome in read_pictures(given, Recipe.of(**options)):
+        if isinstance(outcome, Exception):
+            raise outcome
+        yield outcome

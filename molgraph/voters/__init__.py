@@ -6,11 +6,11 @@ from functools import partial
 from importlib.metadata import EntryPoint, entry_points
 from typing import Protocol
 
+from molgraph.apart import Apart, NoAnswer
 from molgraph.errors import MolgraphError
 from molgraph.pixels import Pixels
-from molgraph.voters.apart import Apart, NoAnswer
 
-__all__ = ["Voter", "VoterError", "load_voters"]
+__all__ = ["Voter", "VoterError", "find_voters", "load_voters"]
 
 GROUP = "molgraph.voters"
 """The group of entry points in which a package names its voters' classes."""
@@ -31,7 +31,18 @@ class Voter(Protocol):
 
 def load_voters(names: Iterable[str], seconds: float = VOTE_SECONDS) -> list[Voter]:
     """Each runs in a process of its own, and abstains if it fails, crashes or takes more than `seconds`."""
-    return [_Guarded(_find(name), seconds) for name in dict.fromkeys(names)]
+    return [_Guarded(entry, seconds) for entry in find_voters(names)]
+
+
+def find_voters(names: Iterable[str]) -> list[EntryPoint]:
+    return [_find(name) for name in dict.fromkeys(names)]
+
+
+def _find(name: str) -> EntryPoint:
+    known = {entry.name: entry for entry in [*entry_points(group=GROUP), *_BUILT_IN]}
+    if name not in known:
+        raise VoterError(f"There is no voter {name!r}. Installed are: {', '.join(sorted(known))}.")
+    return known[name]
 
 
 class _Guarded:
@@ -48,13 +59,6 @@ class _Guarded:
             if isinstance(molblock := self._voter.call("read", pixels, seconds=self._seconds), str):
                 return molblock
         return None
-
-
-def _find(name: str) -> EntryPoint:
-    known = {entry.name: entry for entry in [*entry_points(group=GROUP), *_BUILT_IN]}
-    if name not in known:
-        raise VoterError(f"There is no voter {name!r}. Installed are: {', '.join(sorted(known))}.")
-    return known[name]
 
 
 def _build(reference: str) -> Voter:

@@ -31,13 +31,13 @@ def events(faulty, events_file):
 
 @pytest.fixture(scope="module")
 def cluster(faulty, s3):
-    """A head with no cores, which this process has joined, and one node with three. They can all reach S3."""
-    quick_to_miss_a_node = {"health_check_period_ms": 500, "health_check_initial_delay_ms": 0}
+    """A head with no cores, which this process has joined, and one node with two. They can all reach S3."""
+    quick_to_miss_a_node = {"health_check_period_ms": 300, "health_check_initial_delay_ms": 0}
     with loopback_only():
         nodes = Cluster()
         try:
             nodes.add_node(num_cpus=0, _system_config=quick_to_miss_a_node)
-            nodes.add_node(num_cpus=3)
+            nodes.add_node(num_cpus=2)
             ray.init(nodes.address, log_to_driver=False)
             yield nodes
         finally:

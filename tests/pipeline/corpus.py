@@ -1,6 +1,7 @@
 """Documents for the networks of `faults`, and ways to watch what becomes of them."""
 
 import json
+import sys
 import time
 from contextlib import contextmanager
 from enum import IntEnum
@@ -10,6 +11,16 @@ from threading import Event, Thread
 import pyarrow.parquet as pq
 from PIL import Image
 
+_WITHOUT_MLFLOW = """
+from unittest.mock import MagicMock
+from molgraph.cli import main
+from molgraph.pipeline import extraction
+extraction.TrackedRun = MagicMock()
+main()
+"""
+UNTRACKED = [sys.executable, "-c", _WITHOUT_MLFLOW]
+"""The `molgraph` command, spared the seconds that MLflow takes to start."""
+
 
 class Page(IntEnum):
     """The width of a page. Its height is its serial number, which comes back as an isotope of methane."""
@@ -17,6 +28,7 @@ class Page(IntEnum):
     PLAIN = 20
     EMPTY = 21
     SLOW = 22
+    """Only while the brake is on."""
     RAISES = 23
     CRASHES = 24
     HANGS = 25
@@ -36,6 +48,10 @@ def write(folder, **documents):
     return sorted(smiles)
 
 
+def brake(events):
+    return events.with_suffix(".brake")
+
+
 class Events:
     """What the actors of `faults` have done."""
 
@@ -46,6 +62,15 @@ class Events:
     def __call__(self, event):
         entries = map(json.loads, self.path.read_text().split("\n")[:-1])
         return [entry for entry in entries if entry["event"] == event]
+
+    @contextmanager
+    def braked(self):
+        """Keeps a job from ending while a test does things to it."""
+        brake(self.path).touch()
+        try:
+            yield
+        finally:
+            brake(self.path).unlink()
 
     def nodes(self, event):
         return {entry["node"] for entry in self(event)}

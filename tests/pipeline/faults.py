@@ -14,28 +14,32 @@ import ray
 
 from molgraph.findings import Findings
 from molgraph.pipeline import model, worker
+from molgraph.reading import desk
 from molgraph.sources import open_document
 from molgraph.structure import Structure
-from tests.pipeline.corpus import Page
+from tests.pipeline.corpus import Page, brake
+
+EVENTS = Path(os.environ["MOLGRAPH_TEST_EVENTS"])
 
 
 class Networks:
-    def __init__(self, *_, **__):
-        note("model", gpus=len(ray.get_gpu_ids()))
+    def __init__(self, folder, *_):
+        note("model" if ray.get_gpu_ids() else "worker", folder=str(folder))
 
     def locate(self, inks):
         widths = [ink.shape[1] for ink in inks]
-        note("locate", gpus=len(ray.get_gpu_ids()))
+        note("locate")
         if Page.EXHAUSTS_THE_GPU in widths:
             raise RuntimeError("CUDA out of memory")
         if Page.CRASHES_THE_MODEL in widths:
             crash()
-        time.sleep(0.1 * widths.count(Page.SLOW))
+        for _ in range(widths.count(Page.SLOW)):
+            time.sleep(0.2 * brake(EVENTS).exists())
         return [ink.shape[0] for ink in inks]
 
 
 class Reader:
-    def __init__(self, networks, *_):
+    def __init__(self, networks, *_, **__):
         self.networks = networks
 
     def read_pages(self, pages):
@@ -65,8 +69,9 @@ def crash():
 
 def note(event, **facts):
     entry = {"event": event, "pid": os.getpid(), "node": ray.get_runtime_context().get_node_id(), **facts}
-    with Path(os.environ["MOLGRAPH_TEST_EVENTS"]).open("a") as file:
+    with EVENTS.open("a") as file:
         file.write(json.dumps(entry) + "\n")
 
 
-model.load_networks, worker.Reader, worker.open_document = Networks, Reader, open_or_crash
+model.load_networks = worker.load_networks = Networks
+desk.Reader, worker.open_document = Reader, open_or_crash

@@ -15,17 +15,18 @@ import pytest
 from molgraph import Lake
 from molgraph.lake.lock import lock
 from molgraph.lake.store import Store
-from tests.pipeline.corpus import Page, wait_until, write
+from molgraph.pipeline.job import SPAN
+from tests.pipeline.corpus import UNTRACKED, Page, wait_until, write
 
-EXTRACT = [sys.executable, "-m", "molgraph", "extract", "corpus", "--lake", "lake"]
-UNTRACKED = {"MLFLOW_TRACKING_URI": "nowhere://"}
+EXTRACT = ["extract", "corpus", "--lake", "lake"]
 
 SCRIPT = """
-import os, signal, ray, molgraph
+import os, signal, unittest.mock, ray, molgraph
 state = lambda: ({name for name in os.environ if "RAY" in name}, signal.getsignal(signal.SIGTERM))
 before = state()
-for lake in ("lake", "another"):
-    molgraph.extract("corpus", lake)
+molgraph.extract("corpus", "lake")
+with unittest.mock.patch("molgraph.pipeline.extraction.TrackedRun"):
+    molgraph.extract("corpus", "another")
 assert state() == before and not ray.is_initialized()
 """
 
@@ -62,28 +63,28 @@ def test_a_local_run_contacts_only_loopback_and_leaves_the_home_and_the_process_
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=["Ctrl-C", "SIGTERM"])
 def test_a_stopped_job_saves_what_it_read_and_leaves_no_process(events, stop):
-    write(Path("corpus"), a=[Page.PLAIN], b=[Page.HANGS])
-    options = {"stderr": subprocess.PIPE, "text": True, "process_group": 0, "env": os.environ | UNTRACKED}
-    with subprocess.Popen(EXTRACT, **options) as job:
-        wait_until(lambda: len(events.pages()) == 2 and list(Path("lake/documents").rglob("*-*.parquet")))
+    write(Path("corpus"), a=[Page.PLAIN] * SPAN, b=[Page.HANGS])
+    options = {"stderr": subprocess.PIPE, "text": True, "process_group": 0}
+    with subprocess.Popen(UNTRACKED + EXTRACT, **options) as job:
+        wait_until(lambda: len(events.pages()) > SPAN and list(Path("lake/documents").rglob("*-*.parquet")))
         (os.killpg if stop == signal.SIGINT else os.kill)(job.pid, stop)
         _, messages = job.communicate(timeout=180)
     assert job.returncode == 130
     assert "run the same command to resume" in messages
     assert "Traceback" not in messages
-    assert Lake("lake").structures().count_rows() == 1
+    assert Lake("lake").structures().count_rows() == SPAN
     wait_until(lambda: not processes_here(), 60)
 
 
 def test_a_killed_job_leaves_no_process_even_one_that_hangs(events):
     write(Path("corpus"), a=[Page.HANGS])
-    with subprocess.Popen(EXTRACT, env=os.environ | UNTRACKED) as job:
+    with subprocess.Popen(UNTRACKED + EXTRACT) as job:
         wait_until(events.pages)
         assert len(processes_here()) > 4
         job.kill()
     with lock(Store("lake")):
         pass
-    wait_until(lambda: not processes_here(), 50)  # Left to themselves, Ray's agents stay for 60.
+    wait_until(lambda: not processes_here(), 50)  # Ray's own agents would stay for 60.
 
 
 def test_failed_documents_end_the_job_with_status_3_and_an_mlflow_outage_does_not_stop_it(events):
@@ -93,7 +94,8 @@ def test_failed_documents_end_the_job_with_status_3_and_an_mlflow_outage_does_no
         nobody_listens.bind(("127.0.0.1", 0))
         uri = f"http://me:hunter2@127.0.0.1:{nobody_listens.getsockname()[1]}"
         environment = os.environ | {"MLFLOW_TRACKING_URI": uri}
-        first, second = (subprocess.run(EXTRACT, env=environment, capture_output=True, text=True) for _ in range(2))
+        command = [sys.executable, "-m", "molgraph", *EXTRACT]
+        first, second = (subprocess.run(command, env=environment, capture_output=True, text=True) for _ in range(2))
     assert (first.returncode, second.returncode) == (3, 3)
     assert "1 ok" in first.stdout
     assert "1 document failed" in first.stdout

@@ -1,4 +1,3 @@
-import os
 import shutil
 import textwrap
 
@@ -36,7 +35,6 @@ def plugin(tmp_path, monkeypatch):
     (record / "METADATA").write_text("Name: moody\nVersion: 1\n")
     (record / "entry_points.txt").write_text("[molgraph.voters]\nmoody = moody:Moody\nshy = moody:Unlicensed\n")
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
 
 
 def mood(number):
