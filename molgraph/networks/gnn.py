@@ -56,16 +56,30 @@ class GraphClassifier(nn.Module):
 
     def embed(self, features: Tensor, xy: Tensor, pairs: Tensor) -> Data:
         """One image's supergraph, with what the backbone saw at each keypoint and along each edge."""
-        start, step = xy[pairs[:, 0]], xy[pairs[:, 1]] - xy[pairs[:, 0]]
-        at_nodes = _sample(features, xy[:, None]).flatten(1)
-        along_edges = _sample(features, start[:, None] + self.along * step[:, None]).flatten(1)
-        return Data(x=at_nodes, edge_index=pairs.t(), edge_attr=torch.cat([along_edges, _geometry(step)], 1))
+        at_nodes, along_edges = self.sample(features, xy, pairs)
+        return Data(x=at_nodes, edge_index=pairs.t(), edge_attr=along_edges)
 
     def forward(self, graphs: Data) -> tuple[Tensor, Tensor, Tensor]:
         """Logits of node class, script and edge class, for one embedded graph or a batch of them."""
-        nodes, edges = self.node_in(graphs.x), self.edge_in(graphs.edge_attr)
+        return self.logits(graphs.x, graphs.edge_attr, graphs.edge_index)
+
+    def keep_layers(self, count: int | None) -> None:
+        """Makes the later layers the identity, for good. Their weights keep their shapes, so any engine loads them."""
+        for weight in self.layers[LAYERS if count is None else count :].parameters():
+            weight.requires_grad_(False).zero_()
+
+    # Training calls these two directly, because torch.compile cannot see through a `Data`.
+
+    def sample(self, features: Tensor, xy: Tensor, pairs: Tensor) -> tuple[Tensor, Tensor]:
+        start, step = xy[pairs[:, 0]], xy[pairs[:, 1]] - xy[pairs[:, 0]]
+        at_nodes = _sample(features, xy[:, None]).flatten(1)
+        along_edges = _sample(features, start[:, None] + self.along * step[:, None]).flatten(1)
+        return at_nodes, torch.cat([along_edges, _geometry(step)], 1)
+
+    def logits(self, at_nodes: Tensor, along_edges: Tensor, edge_index: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        nodes, edges = self.node_in(at_nodes), self.edge_in(along_edges)
         for layer in self.layers:
-            nodes, edges = layer(nodes, edges, graphs.edge_index)
+            nodes, edges = layer(nodes, edges, edge_index)
         node_logits = self.node_head(nodes)
         return node_logits[:, :NODE_CLASSES], node_logits[:, NODE_CLASSES:], self.edge_head(edges)
 

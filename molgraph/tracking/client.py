@@ -19,12 +19,17 @@ from platformdirs import user_cache_path
 
 from molgraph.tracking import ARTIFACT_SECONDS, REGISTRY
 
+_UNUSED = ("pandas", "polars", "pyarrow", "scipy", "IPython")
+"""MLflow would import these only to know their types."""
+
 
 def _import_mlflow() -> Any:
     gc.disable()  # Saves a quarter of the import.
+    sys.modules.update(dict.fromkeys(_UNUSED))  # type: ignore[arg-type]
     import mlflow
 
     gc.freeze()
+    gc.set_threshold(100_000)
     gc.enable()
     return mlflow
 

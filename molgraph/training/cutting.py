@@ -1,0 +1,91 @@
+"""Cuts tiles out of real pages."""
+
+from collections.abc import Iterator, Sequence
+from math import ceil
+
+import cv2
+import numpy as np
+
+from molgraph.locate.ink import to_ink
+from molgraph.locate.maps import STRIDE, rescale
+from molgraph.locate.rect import Rect
+from molgraph.pixels import Ink
+from molgraph.recognise.classes import GLYPHS, UNIT, Edge, Mark, Script
+from molgraph.recognise.drawing import Drawing
+from molgraph.synthetic.tiles import BORDER, PAGE_TILE_SIDE, TILE_SHAPE, PageTile, Tile
+from molgraph.training.supply import IGNORED
+from molgraph.verify.footprint import footprint
+
+Link = tuple[complex, complex, Edge]
+"""An edge between two places of a page."""
+
+_COARSE_UNITS = (13, 22)
+"""Pixels to the unit in the coarse copy. A patent at 100 dpi has about 17."""
+_PAGE_SIDES = (800, 1300)
+_WINDOWS_A_PAGE = 3
+
+
+def drawing_tiles(drawing: Drawing, spelling: Sequence[Link], page: Ink, random: np.random.Generator) -> Iterator[Tile]:
+    """Windows on a drawing as it is, and on a coarse copy. `spelling` joins the glyphs of its labels.
+
+    The copy is what teaches most: the answer comes from a picture that was easier than the one that is learnt.
+    """
+    rect = Rect.spanning(drawing.points).grown(1.5 * drawing.unit) & Rect.of(page)
+    ink, keypoints = _alone(drawing, page, rect), _keypoints(drawing)
+    index = {at: number for number, at in enumerate(keypoints)}
+    links = [*((bond.begin.at, bond.end.at, bond.kind) for bond in drawing.bonds), *spelling]
+    edges = np.array([(index[first], index[second], kind) for first, second, kind in links])
+    points, (nodes, scripts) = np.array(list(keypoints)) - rect.corner, np.array(list(keypoints.values())).T
+    coarseness = random.uniform(*_COARSE_UNITS) / drawing.unit
+    for copy, scale in [(ink, 1.0)] + ([(_coarse(ink, coarseness, random), coarseness)] if coarseness < 1 else []):
+        factor = random.lognormal(0.03, 0.12) * UNIT / drawing.unit
+        xy = factor * np.column_stack([points.real, points.imag])
+        yield from _windows(Tile(rescale(copy, factor / scale), xy.astype(np.float32), nodes, scripts, edges), random)
+
+
+def empty_page_tiles(page: Ink, random: np.random.Generator) -> Iterator[PageTile]:
+    """Windows on a page that has no structure. Which way up it lies is not known."""
+    small, blank = rescale(page, random.uniform(*_PAGE_SIDES) / max(page.shape)), (PAGE_TILE_SIDE // STRIDE,) * 2
+    for _ in range(_WINDOWS_A_PAGE):
+        ink, _ = _window(small, (PAGE_TILE_SIDE,) * 2, random)
+        if ink.any():
+            nothing = np.zeros(blank, np.uint8)
+            yield PageTile(ink, nothing, np.zeros(blank, np.float32), nothing, nothing, nothing, IGNORED)
+
+
+def _keypoints(drawing: Drawing) -> dict[complex, tuple[int, int]]:
+    marks = {site.at: (site.mark.value, Script.BASE.value) for site in drawing.sites if site.mark}
+    characters = (character for site in drawing.sites for character in site.characters)
+    return marks | {at: (len(Mark) + GLYPHS.index(char), script.value) for char, script, at in characters}
+
+
+def _alone(drawing: Drawing, page: Ink, rect: Rect) -> Ink:
+    """Without its neighbours, which have no keypoints and would teach that there are none."""
+    ink = page[rect.slices]
+    _, blots = cv2.connectedComponents((ink > 0).view(np.uint8))
+    return ink * np.isin(blots, blots[footprint([drawing], rect) > 0])
+
+
+def _coarse(ink: Ink, factor: float, random: np.random.Generator) -> Ink:
+    small = cv2.resize(ink, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
+    if random.random() < 0.4:  # One bit deep, at a level so low that no thin stroke is lost.
+        return cv2.threshold(small, random.uniform(0.25, 0.4) * small.max(), 255, cv2.THRESH_BINARY)[1]
+    return to_ink(255 - small)
+
+
+def _windows(whole: Tile, random: np.random.Generator) -> Iterator[Tile]:
+    for _ in range(ceil(whole.ink.size / np.prod(TILE_SHAPE))):
+        ink, corner = _window(whole.ink, TILE_SHAPE, random)
+        xy = whole.xy - corner.astype(np.float32)
+        inside = ((xy > BORDER) & (xy < np.array(TILE_SHAPE[::-1]) - BORDER)).all(1)
+        edges = whole.edges[inside[whole.edges[:, :2]].all(1)]
+        edges[:, :2] = (np.cumsum(inside) - 1)[edges[:, :2]]
+        if len(edges):
+            yield Tile(ink, xy[inside], whole.nodes[inside], whole.scripts[inside], edges)
+
+
+def _window(ink: Ink, shape: tuple[int, int], random: np.random.Generator) -> tuple[Ink, np.ndarray]:
+    """A random window that is within the picture or around it, and the x and y of its corner."""
+    slack = np.subtract(ink.shape, shape)[::-1]
+    corner = random.integers(np.minimum(slack, 0), np.maximum(slack, 0), endpoint=True)
+    return cv2.warpAffine(ink, np.column_stack([np.eye(2), -corner]), shape[::-1]), corner

@@ -1,0 +1,102 @@
+"""Trains the GNN alone. The backbone looks at each tile only once, which brings training within a CPU's reach."""
+
+import hashlib
+from dataclasses import replace
+
+import numpy as np
+import torch
+from safetensors.numpy import load_file, save_file
+from torch import nn
+
+from molgraph.locate.rect import Rect
+from molgraph.networks import model_id
+from molgraph.networks.backbone import Backbone
+from molgraph.networks.gnn import GraphClassifier
+from molgraph.synthetic.tiles import Tile
+from molgraph.training.alignment import neighbours
+from molgraph.training.checkpoints import load_model
+from molgraph.training.frozen import FrozenReader
+from molgraph.training.graphs import Graph, graph_losses, join
+from molgraph.training.settings import Settings, TrainingError
+from molgraph.training.supply import Pick, Supply
+from molgraph.training.task import Batch, Losses, Task
+
+_SAME_KEYPOINT = 7
+_CONTEXT = 32
+"""Both in pixels."""
+
+
+class GnnTask(Task):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        if settings.device != "cpu":
+            raise TrainingError("The gnn task is for a CPU: on a GPU, train the whole reader")
+        supply = Supply(Tile, settings)
+        self.batches, self.digest, self.layers = _SampledBatches(supply), supply.digest, settings.layers
+        self.classifier, reader = GraphClassifier(), nn.ModuleDict({"backbone": Backbone()})
+        self.files = {"reader.safetensors": reader}
+        reader["classifier"] = GraphClassifier()
+        load_model(self, settings.start)  # Even a GNN from scratch stands on the start's backbone.
+        reader["classifier"] = self.classifier
+
+    def prepare(self) -> None:
+        self.classifier.keep_layers(self.layers)
+
+    def forward(self, batch: Batch) -> Losses:
+        return graph_losses(self.classifier, batch["at_nodes"].float(), batch["along_edges"].float(), batch)
+
+
+class _SampledBatches:
+    def __init__(self, supply: Supply[Tile]) -> None:
+        self.supply, self.settings = supply, supply.settings
+        self.reader, self.model_id = FrozenReader(self.settings.start), model_id(self.settings.start)
+        self.sampler = GraphClassifier()
+        self.seen: dict[Pick, Graph] = {}
+
+    def __call__(self, number: int) -> Batch:
+        return join([self.seen.get(pick) or self._graph(pick) for pick in self.supply.picks(number)], padded=False)
+
+    def _graph(self, pick: Pick) -> Graph:
+        tile = self.supply.tile(pick)
+        graph = self._sampled(replace(tile, ink=self.supply.lit(tile.ink, self.supply.random(2, *pick))))
+        if pick.is_stored or self.settings.synthetic is not None:
+            self.seen[pick] = graph
+        return graph
+
+    def _sampled(self, tile: Tile) -> Graph:
+        if not (folder := self.settings.features):
+            return self._look_at(tile)
+        content = b"".join([self.model_id.encode(), *(array.tobytes() for array in vars(tile).values())])
+        file = folder / f"{hashlib.sha256(content).hexdigest()[:24]}.safetensors"
+        if not file.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            graph = self._look_at(tile)
+            save_file({name: np.ascontiguousarray(rows) for name, rows in (graph.nodes | graph.edges).items()}, file)
+        arrays = load_file(file)
+        return Graph({name: arrays.pop(name) for name in ("xy", "nodes", "scripts", "at_nodes")}, arrays)
+
+    def _look_at(self, tile: Tile) -> Graph:
+        tile = _trimmed(tile)
+        sight = self.reader.look(tile.ink)
+        nodes, edges = Graph.of(as_found(tile, sight.xy))
+        sampled = self.sampler.sample(*map(torch.from_numpy, (sight.features, nodes["xy"], edges["pairs"])))
+        at_nodes, along_edges = (rows.half().numpy() for rows in sampled)
+        return Graph(nodes | {"at_nodes": at_nodes}, edges | {"along_edges": along_edges})
+
+
+def _trimmed(tile: Tile) -> Tile:
+    """Blank paper costs as much to look at as ink."""
+    if not len(tile.xy):
+        return tile
+    rect = Rect.spanning(tile.xy @ (1, 1j)).grown(_CONTEXT) & Rect.of(tile.ink)
+    return replace(tile, ink=tile.ink[rect.slices], xy=tile.xy - np.array(rect[:2], np.float32))
+
+
+def as_found(tile: Tile, found: np.ndarray) -> Tile:
+    """The tile as the GNN will meet it: its keypoints move to where they were found, and false ones become decoys."""
+    xy, is_false = tile.xy.copy(), np.ones(len(found), bool)
+    if len(xy) and len(found):
+        true, peak = neighbours(xy @ (1, 1j), found @ (1, 1j), _SAME_KEYPOINT)
+        xy[true], is_false[peak] = found[peak], False
+    nodes, scripts = (np.pad(classes, (0, is_false.sum())) for classes in (tile.nodes, tile.scripts))
+    return replace(tile, xy=np.concatenate([xy, found[is_false]]), nodes=nodes, scripts=scripts)

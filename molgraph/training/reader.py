@@ -1,0 +1,107 @@
+"""Trains the whole reader: backbone, heatmap and GNN."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from molgraph.networks.backbone import FEATURES, Backbone
+from molgraph.networks.gnn import GraphClassifier
+from molgraph.recognise.classes import NODE_CLASSES, Mark
+from molgraph.recognise.supergraph import Floats
+from molgraph.synthetic.tiles import TILE_SHAPE, Tile
+from molgraph.training.graphs import Graph, graph_losses, join
+from molgraph.training.settings import Settings
+from molgraph.training.supply import IGNORED, Supply
+from molgraph.training.task import Batch, Losses, Task, as_input, class_loss, fast_convolutions
+
+_JITTER = 0.55
+"""How far from its true place a keypoint is found, in pixels."""
+_RIM = 5
+"""Cells at a heatmap's edge, where a keypoint may be out of sight."""
+
+
+class ReaderTask(Task):
+    outdates = ("scout.safetensors",)  # It imitates the old backbone.
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        supply = Supply(Tile, settings)
+        self.batches, self.digest = ReaderBatches(supply, padded=settings.device == "cuda"), supply.digest
+        self.backbone, self.classifier, self.captions = Backbone(), GraphClassifier(), _CaptionHeads()
+        self.layers = settings.layers
+        reader = nn.ModuleDict({"backbone": self.backbone, "classifier": self.classifier})
+        self.files = {"reader.safetensors": reader, "reader-heads.safetensors": self.captions}
+
+    def prepare(self) -> None:
+        self.classifier.keep_layers(self.layers)
+
+    def forward(self, batch: Batch) -> Losses:
+        with fast_convolutions(batch["ink"]):
+            features, heat = self.backbone(as_input(batch["ink"]))
+            caption_heat = self.captions.heat(features)[:, 0]
+        # With the tiles one above the other, as `xy` has them, one call samples the whole batch.
+        column = features.transpose(0, 1).flatten(1, 2)
+        at_nodes, along_edges = self.classifier.sample(column, batch["xy"], batch["pairs"])
+        return graph_losses(self.classifier, at_nodes, along_edges, batch) | {
+            "heat": _heat_loss(heat, batch["heat"]),
+            "caption_heat": 0.1 * _heat_loss(caption_heat, batch["caption_heat"]),
+            "caption_glyphs": 0.1 * class_loss(self.captions.glyphs(at_nodes), batch["caption_glyphs"]),
+        }
+
+
+class _CaptionHeads(nn.Module):
+    """Find and read the glyphs that are no part of a molecule. Inference does not use them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.heat = Backbone().heat
+        self.glyphs = nn.Sequential(nn.Linear(FEATURES, 128), nn.ReLU(), nn.Linear(128, NODE_CLASSES))
+
+
+def _heat_loss(logits: Tensor, target: Tensor) -> Tensor:
+    """Cross entropy that passes over what is already right, for each keypoint."""
+    logits, target = (maps[:, _RIM:-_RIM, _RIM:-_RIM].float() for maps in (logits, target))
+    entropy = nn.functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
+    return (entropy * (logits.sigmoid() - target) ** 2).sum() / (target.sum() / (2 * np.pi)).clamp(min=len(target))
+
+
+@dataclass
+class ReaderBatches:
+    supply: Supply[Tile]
+    padded: bool
+
+    def __call__(self, number: int) -> Batch:
+        tiles, random = [self.supply.tile(pick) for pick in self.supply.picks(number)], self.supply.random(1, number)
+        images = {
+            "ink": [self.supply.lit(tile.ink, random) for tile in tiles],
+            "heat": [_heatmap(tile.xy[tile.nodes != Mark.NONE]) for tile in tiles],
+            "caption_heat": [_heatmap(tile.caption_xy) for tile in tiles],
+        }
+        graphs = [_graph(tile, place, random) for place, tile in enumerate(tiles)]
+        return join(graphs, self.padded) | {name: torch.from_numpy(np.stack(own)) for name, own in images.items()}
+
+
+def _graph(tile: Tile, place: int, random: np.random.Generator) -> Graph:
+    """The glyphs of captions come along as nodes with no edges, so that they are sampled with the rest."""
+    graph, unknown = Graph.of(tile), np.full(len(tile.caption_xy), IGNORED)
+    xy = np.concatenate([tile.xy, tile.caption_xy])
+    nodes = {
+        "xy": random.normal(xy + np.array([0, place * TILE_SHAPE[0]]), _JITTER).astype(np.float32),
+        "nodes": np.concatenate([tile.nodes, unknown]),
+        "scripts": np.concatenate([tile.scripts, unknown]),
+        "caption_glyphs": np.concatenate([np.full(len(tile.xy), IGNORED), tile.caption_glyphs]),
+    }
+    return graph._replace(nodes=nodes)
+
+
+def _heatmap(xy: Floats) -> np.ndarray:
+    """A bell around each keypoint, one cell of two pixels wide."""
+    shape, centres = (TILE_SHAPE[0] // 2, TILE_SHAPE[1] // 2), xy[:, :, None] / 2 - 0.5
+    cells = np.rint(centres).astype(int) + np.arange(-3, 4)
+    bells = np.exp(-((cells - centres) ** 2) / 2).astype(np.float32)
+    rows, columns = cells[:, 1, :, None].clip(0, shape[0] - 1), cells[:, 0, None].clip(0, shape[1] - 1)
+    heat = np.zeros(shape, np.float32)
+    np.maximum.at(heat.ravel(), (rows * shape[1] + columns).ravel(), (bells[:, 1, :, None] * bells[:, 0, None]).ravel())
+    return heat

@@ -1,0 +1,50 @@
+"""What the training loop needs to know of something that is learnt."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import torch
+from torch import Tensor, nn
+
+from molgraph.training.supply import IGNORED
+
+Batch: TypeAlias = dict[str, Tensor]
+Losses: TypeAlias = dict[str, Tensor]
+
+
+class Task(nn.Module):
+    """Networks, their batches and their losses.
+
+    A batch depends on its number alone and `forward` draws nothing at random, so a run resumes exactly. For a GPU all
+    batches have one shape and `forward` reads no value back, so it can be replayed as a CUDA graph.
+    """
+
+    batches: Callable[[int], Batch]
+    """Other processes may call it."""
+    digest: str
+    """A hash of all that the batches are made from."""
+    files: dict[str, nn.Module]
+    """What goes in each file of the model folder. One that the start lacks begins afresh."""
+    outdates: tuple[str, ...] = ()
+    """The start's files that no longer fit once this has been learnt."""
+
+    def prepare(self) -> None:
+        """Called once the start's weights are in place."""
+
+    def forward(self, batch: Batch) -> Losses:
+        """The terms whose sum is minimised."""
+        raise NotImplementedError
+
+
+def as_input(ink: Tensor) -> Tensor:
+    return (ink[:, None] / 255).contiguous(memory_format=torch.channels_last)
+
+
+def fast_convolutions(ink: Tensor) -> torch.autocast:
+    return torch.autocast("cuda", torch.bfloat16) if ink.is_cuda else torch.autocast("cpu", enabled=False)
+
+
+def class_loss(logits: Tensor, classes: Tensor) -> Tensor:
+    """The mean cross entropy of the known answers, and 0 if there are none."""
+    total = nn.functional.cross_entropy(logits, classes, ignore_index=IGNORED, reduction="sum")
+    return total / (classes != IGNORED).sum().clamp(min=1)
