@@ -1,20 +1,23 @@
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-_SLOW = ("test_demo", "test_notebooks", "test_pages", "test_real_pages", "test_tracking")
+from tests.process import run
+
+_SHARED = ("demo", "s3")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Shares the tests out among processes so that each server and fixture starts once. The long groups go first."""
-    with_s3 = {item.path for item in items if "s3" in item.fixturenames}
+    shared = {item.path: name for item in items for name in _SHARED if name in item.fixturenames}
 
     def group(item):
         if item.path.parent.name == "pipeline":
             return 0, "ray"
-        return (1, "s3") if item.path in with_s3 else (2 if item.path.stem in _SLOW else 3, item.path.stem)
+        return (1, shared[item.path]) if item.path in shared else (2, item.path.stem)
 
     items.sort(key=lambda item: group(item)[0])
     for item in items:
@@ -36,6 +39,14 @@ def real_data():
     if not folder:
         pytest.skip("MOLGRAPH_TEST_DATA is not set")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """What `molgraph demo` made, printed and imported. Its lake is only to be read."""
+    folder = tmp_path_factory.mktemp("demo")
+    output, imported = run(folder, "demo")
+    return SimpleNamespace(folder=folder, lake=folder / "demo-lake", output=output, imported=imported)
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""Runs the notebooks in one folder, so that they share a demo lake."""
+"""Runs the notebooks in the folder of the demo, so that they share its lake."""
 
 from pathlib import Path
 
@@ -10,12 +10,12 @@ NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
+def folder(tmp_path_factory, demo):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IPYTHONDIR", str(tmp_path_factory.mktemp("ipython")))
         for name in ("MLFLOW_TRACKING_URI", "RAY_ADDRESS"):
             patch.delenv(name, raising=False)
-        yield tmp_path_factory.mktemp("notebooks")
+        yield demo.folder
 
 
 def run(folder, number):

@@ -9,7 +9,14 @@ import molgraph
 from molgraph.cli import extract
 from molgraph.cli.terminal import show_table
 
-_QUERY = "select patent_number, page, status, confidence, smiles from structures order by 1, 2, structure_id"
+_QUERY = """
+select patent_number, page, label, role, status, flags, confidence, smiles from structures order by 1, 2, structure_id
+"""
+_NEXT = """
+Next, try:
+  molgraph search {lake} "CC(C)Cc1ccc(C(C)C(=O)O)cc1" --similar 0.4
+  molgraph query {lake} "select reaction_smiles, text_above from reactions"
+  molgraph report {lake}"""
 
 
 @click.command()
@@ -36,4 +43,4 @@ def demo(lake: Path) -> None:
     found = molgraph.Lake(lake).sql(_QUERY)
     click.echo()
     show_table(found.column_names, (list(row.values()) for row in found.to_pylist()))
-    click.echo(f'\nNext, try: molgraph query {shlex.quote(str(lake))} "select patent_number, title from documents"')
+    click.echo(_NEXT.format(lake=shlex.quote(str(lake))))

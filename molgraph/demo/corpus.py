@@ -18,9 +18,10 @@ LIDOCAINE_HYDROCHLORIDE = "CCN(CC)CC(=O)Nc1c(C)cccc1C.Cl"
 CAFFEINE = "Cn1c(=O)c2c(ncn2C)n(C)c1=O"
 THEOPHYLLINE = "Cn1c(=O)c2[nH]cnc2n(C)c1=O"
 PENTOXIFYLLINE = "CC(=O)CCCCn1c(=O)c2c(ncn2C)n(C)c1=O"
+ARYLPROPIONIC_ACIDS = "*c1ccc(C(C)C(=O)O)cc1* |$R1;;;;;;;;;;;;R2$|"
 
 CONTENTS: dict[str, dict[int, list[str]]] = {
-    "US-99000001-B2": {1: [NAPROXEN], 2: [], 3: [IBUPROFEN, KETOPROFEN, FLURBIPROFEN, FENOPROFEN]},
+    "US-99000001-B2": {1: [NAPROXEN], 2: [ARYLPROPIONIC_ACIDS], 3: [IBUPROFEN, KETOPROFEN, FLURBIPROFEN, FENOPROFEN]},
     "EP-9999002-A1": {1: [], 2: [NITROPHENOL, AMINOPHENOL, PARACETAMOL, LIDOCAINE_HYDROCHLORIDE]},
     "WO-2099000003-A1": {1: [CAFFEINE], 2: [THEOPHYLLINE, PENTOXIFYLLINE]},
 }
@@ -62,7 +63,10 @@ def _us_grant() -> pymupdf.Document:
     ).figure(NAPROXEN, "(I)")
 
     sheet = _inner_page(pdf, number)
-    for heading in ("FORMULATIONS", "GENERAL METHODS", "STEREOISOMERS"):
+    sheet.heading("DETAILED DESCRIPTION")
+    sheet.paragraph("The acids have formula (II), where R1 and R2 are each hydrogen, halogen, alkyl, aryl or aroyl.")
+    sheet.figure(ARYLPROPIONIC_ACIDS, "(II)")
+    for heading in ("FORMULATIONS", "GENERAL METHODS"):
         sheet.heading(heading)
         _describe(sheet)
 
@@ -85,6 +89,7 @@ def _european_application() -> pymupdf.Document:
         "needs no chromatography, and gives analgesics and local anaesthetics of high purity.",
     )
     sheet = _inner_page(pdf, number)
+    sheet.heading("Description")
     sheet.heading("Example 1")
     sheet.paragraph("Nitrophenol 1 was reduced over palladium, and the amine 2 was acetylated as shown below.")
     sheet.scheme([NITROPHENOL, AMINOPHENOL, PARACETAMOL], ["reduction", "acylation"])
@@ -92,6 +97,7 @@ def _european_application() -> pymupdf.Document:
     sheet.heading("Example 2")
     sheet.paragraph("The free base was dissolved in ether and treated with hydrogen chloride, to give a white solid.")
     sheet.figure(LIDOCAINE_HYDROCHLORIDE, "Compound 4")
+    sheet.paragraph("Compound 4: MS (ESI) m/z 235.2 [M+H]+.")
     return pdf
 
 

@@ -1,6 +1,7 @@
 """A pen for the pages of a sample patent. Lengths are in points, from the top left corner."""
 
 import io
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -106,7 +107,11 @@ def _draw(smiles: str) -> Image.Image:
     options.bondLineWidth = 3
     options.additionalAtomLabelPadding = 0.1
     options.multipleBondOffset = 0.18
-    rdMolDraw2D.PrepareAndDrawMolecule(drawer, Chem.MolFromSmiles(smiles))
+    mol = Chem.MolFromSmiles(smiles)
+    for atom in mol.GetAtoms():
+        if atom.HasProp("atomLabel"):
+            atom.SetProp("atomLabel", re.sub(r"\d+", r"<sup>\g<0></sup>", atom.GetProp("atomLabel")))
+    rdMolDraw2D.PrepareAndDrawMolecule(drawer, mol)
     drawer.FinishDrawing()
     return Image.open(io.BytesIO(drawer.GetDrawingText())).convert("L")
 

@@ -1,8 +1,6 @@
 """Runs every example on the analyst's pages of the manual."""
 
 import ast
-import re
-import shlex
 from pathlib import Path
 
 import pytest
@@ -11,16 +9,15 @@ from PIL import Image
 
 from molgraph import Flag
 from molgraph.cli import main
-from tests.analysis.lakes import ASPIRIN, CAFFEINE, PARACETAMOL, drawn, id_of, write_lake
+from tests.analysis.lakes import ASPIRIN, CAFFEINE, PARACETAMOL, acetylation, drawn, id_of, write_lake
 from tests.drawing import draw
+from tests.manual import commands, examples
 
-DOCS = Path(__file__).parents[2] / "docs"
-PATENTS = {"US-99000001-B2": [[PARACETAMOL, drawn(ASPIRIN, Flag.CUT_OFF)], None], "EP-9999002-A1": [[CAFFEINE]]}
+PATENTS = {
+    "US-99000001-B2": [[PARACETAMOL, drawn(ASPIRIN, Flag.CUT_OFF)], None],
+    "EP-9999002-A1": [[CAFFEINE], acetylation()],
+}
 BUCKET = "s3://results/lake"
-
-
-def examples(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
 
 
 def run(code, names):
@@ -36,27 +33,26 @@ def lake(tmp_path, monkeypatch):
     return write_lake("lake", PATENTS)
 
 
-@pytest.mark.parametrize("page", ["search.md", "review.md"])
+@pytest.mark.parametrize("page", ["search.md", "review.md", "cookbook.md"])
 def test_commands(lake, page):
     Image.fromarray(draw(PARACETAMOL)).save("drawing.png")
     Path("queries.csv").write_text(f"smiles\n{CAFFEINE}\n")
     Path("corrections.csv").write_text(f"structure_id,verdict\n{id_of(lake, CAFFEINE)},accept\n")
-    commands = "".join(examples(page, "sh")).splitlines()
-    assert commands
-    for command in commands:
-        result = CliRunner().invoke(main, shlex.split(command)[1:], catch_exceptions=False)
+    assert list(commands(page))
+    for command in commands(page):
+        result = CliRunner().invoke(main, command[1:], catch_exceptions=False)
         assert (result.exit_code, bool(result.stdout)) == (0, True), command
 
 
 def test_sql(lake):
-    assert [len(lake.sql(query)) for query in examples("cookbook.md", "sql")] == [2, 1, 1, 1]
+    assert [len(lake.sql(query)) for query in examples("cookbook.md", "sql")] == [1, 2, 1, 3, 1, 1, 2]
 
 
 def test_python(lake):
     names = {}
     for code in examples("search.md", "python") + examples("cookbook.md", "python"):
         run("" if BUCKET in code else code, names)
-    assert len(names["result"].hits) == 1
+    assert len(names["result"].hits) == 2
     assert len(list(Path().glob("*.png"))) == 2
 
 

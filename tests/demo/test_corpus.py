@@ -4,6 +4,7 @@ import sys
 import pytest
 from rdkit import Chem
 
+from molgraph.chem.identity import smiles_of
 from molgraph.demo import CONTENTS, write_corpus
 from molgraph.sources import list_sources, open_document
 
@@ -24,7 +25,7 @@ def test_the_samples_are_the_publications_and_pages_that_contents_lists(corpus):
 
 def test_contents_holds_canonical_smiles():
     drawn = [smiles for pages in CONTENTS.values() for page in pages.values() for smiles in page]
-    assert drawn == [Chem.CanonSmiles(smiles) for smiles in drawn]
+    assert drawn == [smiles_of(Chem.MolFromSmiles(smiles)) for smiles in drawn]
 
 
 def test_a_second_run_touches_nothing_but_mends_a_changed_file(corpus):
