@@ -32,6 +32,8 @@ _LARGEST_NUMBER = 1e15
 """A spreadsheet would drop digits of a larger one, such as a compound's id."""
 _CHUNK = 100_000
 _PICTURE = 280, 170
+_CELL = {"align": "left", "valign": "vcenter", "indent": 1, "text_wrap": True, "bottom": 1, "bottom_color": "#CCD2DC"}
+_HEAD = {"bold": True, "bg_color": "#E8EEFC"}
 _NO_ATOMS = "\n  molgraph\n\n  0  0  0  0  0  0  0  0  0  0999 V2000\nM  END\n"
 
 _Lookup: TypeAlias = Callable[[Lake, Sequence[str]], dict[str, Row]]
@@ -114,10 +116,10 @@ def _xlsx(lake: Lake, rows: pa.Table, path: Path) -> int:
     if rows.num_rows > _MOST_PICTURES:
         raise SelectionError(f"{rows.num_rows:,} rows are too many for pictures. Select {_MOST_PICTURES:,} at most.")
     with Workbook(path) as book:
-        sheet, centred = book.add_worksheet("structures"), book.add_format({"valign": "vcenter"})
+        sheet, cell, head = book.add_worksheet("structures"), book.add_format(_CELL), book.add_format(_CELL | _HEAD)
         for column, name in enumerate(["drawn", "read", *rows.column_names]):
-            sheet.write_string(0, column, name, book.add_format({"bold": True, "bottom": 1}))
-            sheet.set_column_pixels(column, column, _PICTURE[0] if column < 2 else _width(rows[name]), centred)
+            sheet.write_string(0, column, name, head)
+            sheet.set_column_pixels(column, column, _PICTURE[0] if column < 2 else _width(name, rows[name]), cell)
         for number, (row, drawing) in enumerate(_with_drawings(lake, rows, details), 1):
             _add_pictures(sheet, number, drawing.get("crop_png"), _molblock(row, drawing))
             for column, value in enumerate(row.values(), 2):
@@ -126,13 +128,14 @@ def _xlsx(lake: Lake, rows: pa.Table, path: Path) -> int:
                 elif value is not None and not isinstance(value, bytes):
                     sheet.write_string(number, column, cell_text(value))
         sheet.freeze_panes(1, 2)
-        sheet.autofilter(0, 2, rows.num_rows, rows.num_columns + 1)
+        sheet.autofilter(0, 0, rows.num_rows, rows.num_columns + 1)  # With the pictures, or sorting leaves them.
     return rows.num_rows
 
 
-def _width(column: pa.ChunkedArray) -> int:
-    letters = max((len(cell_text(value)) for value in column[:50].to_pylist()), default=0)
-    return min(max(8 * letters, 110), 300)
+def _width(name: str, column: pa.ChunkedArray) -> int:
+    """A spreadsheet rounds a number to fit, and the heading needs room for its filter."""
+    values = (round(value, 3) if isinstance(value, float) else value for value in column[:50].to_pylist())
+    return min(20 + 8 * max([len(name) + 2, *(len(cell_text(value)) for value in values)]), 320)
 
 
 def _add_pictures(sheet: Any, row: int, crop: bytes | None, molblock: str | None) -> None:

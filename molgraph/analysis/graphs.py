@@ -70,7 +70,7 @@ class Graphs:
     def having(self, pattern: Chem.Mol) -> Mask | None:
         """The molecules with the elements and bonds of one piece of a pattern. None if there are too many ways."""
         suits = list(map(self._suits, pattern.GetAtoms()))
-        counts = list(map(np.count_nonzero, suits))
+        counts = [int(np.count_nonzero(mask)) for mask in suits]
         first = int(np.argmin(counts))
         placed = {first: np.flatnonzero(suits[first])}
         for start, end in _walk(pattern, first, counts):

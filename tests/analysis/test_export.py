@@ -52,6 +52,7 @@ def test_a_workbook_has_both_pictures_and_text_stays_text(lake, tmp_path):
     assert (first["smiles"].value, first["mol_weight"].value) == (ASPIRIN, 180.159)
     places = {(image.anchor._from.row, image.anchor._from.col) for image in sheet._images}
     assert places == {(row, column) for row in (1, 2, 3) for column in (0, 1)}
+    assert sheet.auto_filter.ref == sheet.dimensions
 
 
 @pytest.mark.parametrize("suffix", ["csv", "sdf", "smi", "xlsx", "parquet"])
