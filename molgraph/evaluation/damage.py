@@ -59,6 +59,8 @@ DAMAGES: dict[str, Callable[[Pixels, Generator, float], Pixels]] = {
     "cut": lambda pixels, *_: pixels[:, : max(1, pixels.shape[1] * 9 // 10)],
     "turned": lambda pixels, rng, _: np.rot90(pixels, rng.integers(1, 4)),
 }
+MOVING = ("perturbed", "cut", "turned")
+"""After these, the boxes of a page no longer hold."""
 
 
 @dataclass(frozen=True)

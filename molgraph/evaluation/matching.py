@@ -1,8 +1,15 @@
 """Whether a reading is the molecule that was wanted."""
 
+import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from rdkit import Chem, rdBase
+
+from molgraph.chem.matching import same_structure
+
+_GENERIC = re.compile(r"\*|Sg:n")
+_STEREO_GROUP = re.compile(r"([&o])\d+:")
 
 
 class Match(NamedTuple):
@@ -14,16 +21,28 @@ class Match(NamedTuple):
     """They are equal with stereocentres and double bonds."""
 
 
+def is_generic(smiles: str) -> bool:
+    """Whether it is a Markush drawing, a fragment or a polymer."""
+    return bool(_GENERIC.search(smiles))
+
+
 def match(smiles: str | None, reference: str | None) -> Match:
-    found, wanted = _inchis(smiles), _inchis(reference)
-    return Match(*(one == other for one, other in zip(found, wanted, strict=False)))
+    """Generic structures have no InChI. They are compared as graphs with labels, and their stereo is not."""
+    if not smiles or not reference:
+        return Match()
+    if is_generic(smiles) or is_generic(reference):
+        return Match(*[same_structure(smiles, reference)] * 3)
+    found = Match(*(one == other for one, other in zip(_inchis(smiles), _inchis(reference), strict=False)))
+    # An InChI cannot tell a racemate from its enantiomer, and most references never say which they are.
+    is_qualified = set(_STEREO_GROUP.findall(reference)) <= set(_STEREO_GROUP.findall(smiles))
+    return found if is_qualified else Match(found.graph)
 
 
-def _inchis(smiles: str | None) -> tuple[str, ...]:
-    """One for each field of a `Match`; none for what is no fixed molecule."""
+@lru_cache(maxsize=64)
+def _inchis(smiles: str) -> tuple[str, ...]:
+    """One for each field of a `Match`; none if it has no InChI."""
     with rdBase.BlockLogs():
-        mol = Chem.MolFromSmiles(smiles) if smiles else None
-        if mol is None or any(group.GetProp("TYPE") == "SRU" for group in Chem.GetMolSubstanceGroups(mol)):
+        if (mol := Chem.MolFromSmiles(smiles)) is None:
             return ()
         graph, stereo = (Chem.MolToInchi(mol, options=options) for options in ("/SNon", ""))
     tetrahedral = "/".join(layer for layer in stereo.split("/") if not layer.startswith("b"))
