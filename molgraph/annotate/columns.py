@@ -14,6 +14,7 @@ _HEADER = 0.11
 _SPACE = 0.02
 _GUTTERS = np.linspace(0.47, 0.55, 33)
 _NEAR_GUTTER = 0.04
+_HALF_GUTTER, _CLEAR = 0.015, 0.007
 _FEWEST_LINES = 4
 
 
@@ -31,21 +32,25 @@ def prose_lines(texts: Sequence[Rect], width: int) -> list[Rect]:
 
 
 class Columns:
-    """Between the lines of its columns, a page is one column wherever a figure crosses the gutter."""
+    """Between the lines of its columns, a page is one column wherever a figure is in the gutter."""
 
     def __init__(self, figures: Sequence[Rect], prose: Sequence[Rect], width: int) -> None:
         boxes = np.array([*figures, *prose]).reshape(-1, 4)
         crossings = ((boxes[:, :1] < _GUTTERS * width) & (_GUTTERS * width < boxes[:, 2:3])).sum(0)
-        self.gutter = gutter = round(np.median(_GUTTERS[crossings == crossings.min()]) * width)
-        near = _NEAR_GUTTER * width
+        gutter, near = round(np.median(_GUTTERS[crossings == crossings.min()]) * width), _NEAR_GUTTER * width
         narrow = [line for line in prose if min(abs(line.x0 - gutter), abs(line.x1 - gutter)) < near]
-        broad = [line for line in prose if line.x0 + near < gutter < line.x1 - near]
-        wide = [figure for figure in figures if figure.x0 < gutter < figure.x1]
-        if len(narrow) >= max(_FEWEST_LINES, len(broad)):  # A line number can join the lines on either side of it.
-            self.prose = [line for line in prose if line not in broad]
-            self.prose += [half for line in broad for half in (line._replace(x1=gutter), line._replace(x0=gutter))]
+        wide = [line for line in prose if line.x0 + near < gutter < line.x1 - near]
+        if len(narrow) >= max(_FEWEST_LINES, len(wide)):  # Those that are wide were joined by a line number.
+            edge = _HALF_GUTTER * width
+            gutter = round(
+                np.median([line.x1 + edge if line.x0 < gutter - near else line.x0 - edge for line in narrow])
+            )
+            halves = [half for line in wide for half in (line._replace(x1=gutter), line._replace(x0=gutter))]
+            prose, wide = [*(line for line in prose if line not in wide), *halves], []
         else:
-            self.prose, narrow, wide = list(prose), [], wide + broad
+            narrow = []
+        wide += [figure for figure in figures if abs(figure.centre.real - gutter) < figure.width / 2 + _CLEAR * width]
+        self.gutter, self.prose = gutter, prose
         self._lines = np.sort([line.centre.imag for line in narrow])
         self._wide = set(map(self._stretch, wide)) - {-1}
 

@@ -11,7 +11,8 @@ from molgraph.locate.rect import Rect
 from molgraph.text import PageText
 
 # Lengths are in units.
-_FIRST_GAP, _FURTHER_GAP = 1.3, 0.9
+_GAP, _GAP_OVER = 1.3, 2.2
+"""Between an arrow and what is stacked on it. The next row may be close beneath."""
 _OVERHANG = 1.2
 
 
@@ -32,33 +33,36 @@ class Conditions(NamedTuple):
 
 
 def find_conditions(arrows: Sequence[Arrow], tokens: Sequence[Token], flow: Flow) -> dict[Arrow, Conditions]:
-    """What one arrow points to or from is no reagent, however close it is to another."""
+    """What is in line with one arrow is no reagent, however close it is to another."""
     ends = {flow.pointed_at(arrow, step) for arrow in arrows for step in (-1, 1)}
+    for row in flow.rows:
+        levels = [one.box.centre.imag for one in row if one.sort == Sort.ARROW and one.box.width > one.box.height]
+        ends.update(one for one in row for y in levels if abs(one.box.centre.imag - y) < 0.4 * one.box.height)
     free = [token for token in tokens if token.sort not in (Sort.ARROW, Sort.PROSE) and token not in ends]
     corners = np.array([token.box for token in free]).reshape(-1, 4)[:, [[0, 1], [2, 1], [0, 3], [2, 3]]] @ (1, 1j)
-    return {arrow: _beside(arrow, free, corners, flow.unit) for arrow in arrows}
+    return {arrow: _beside(arrow, free, corners, flow) for arrow in arrows}
 
 
-def _beside(arrow: Arrow, tokens: Sequence[Token], corners: np.ndarray, unit: float) -> Conditions:
-    """The next row's drawings come as close as a reagent, but a level arrow is made as long as its reagents."""
+def _beside(arrow: Arrow, tokens: Sequence[Token], corners: np.ndarray, flow: Flow) -> Conditions:
     is_level = abs(arrow.way.real) > abs(arrow.way.imag)
     way = arrow.way * np.sign(arrow.way.real if is_level else arrow.way.imag)
-    seen = (corners - (arrow.tail + arrow.tip) / 2) / way / unit
-    first, last, half = seen.real.min(1), seen.real.max(1), arrow.length / unit / 2
+    seen = (corners - (arrow.tail + arrow.tip) / 2) / way / flow.unit
+    first, last, half = seen.real.min(1), seen.real.max(1), arrow.length / flow.unit / 2
     is_within = np.maximum(-first, last) < half + _OVERHANG
-    is_centred = abs(first + last) / 2 < half * np.where(is_within, 1.1, 0.5)
-    may_overhang = np.array([token.sort == Sort.TEXT or not is_level for token in tokens], bool)
-    is_along = is_centred & (is_within | may_overhang)
+    is_along = is_under = abs(first + last) / 2 < half * np.where(is_within, 1.1, 0.8)
+    if is_level and not flow.pointed_at(arrow, 1):  # Its product may be as close beneath it as a reagent, but is wider.
+        is_under = is_along & (is_within | np.array([token.sort == Sort.TEXT for token in tokens], bool))
     heights = -seen.imag if is_level else seen.imag
-    return Conditions(*([tokens[index] for index in _stack(side, is_along)] for side in (heights, -heights)))
+    stacks = _stack(heights, is_along, _GAP_OVER), _stack(-heights, is_under, _GAP)
+    return Conditions(*([tokens[index] for index in stack] for stack in stacks))
 
 
-def _stack(heights: np.ndarray, is_along: np.ndarray) -> list[int]:
+def _stack(heights: np.ndarray, is_along: np.ndarray, reach: float) -> list[int]:
     """Those that follow each other outwards from the shaft, with no wide gap."""
     near, far = heights.min(1), heights.max(1)
-    found, reach = [], _FIRST_GAP
+    found = []
     for index in sorted(np.flatnonzero(is_along & (near + far > 0)).tolist(), key=near.__getitem__):
         if near[index] < reach:
             found.append(index)
-            reach = max(reach, far[index] + _FURTHER_GAP)
+            reach = max(reach, far[index] + _GAP)
     return found

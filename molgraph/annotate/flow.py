@@ -43,7 +43,8 @@ class Flow:
         self.unit = unit
         found = [[tokens[index] for index in column] for column in columns.of([token.box for token in tokens])]
         self._column = {token: column for column in found for token in column}
-        self.order = [token for column in found for row in rows(column) for token in row]
+        self.rows = [row for column in found for row in rows(column)]
+        self.order = [token for row in self.rows for token in row]
 
     def in_line(self, token: Token, start: complex, way: complex) -> Token | None:
         """The first thing in a token's column that a line from `start` meets, or else passes closely."""
@@ -58,7 +59,7 @@ class Flow:
         return min(met, key=met.__getitem__, default=None)
 
     def pointed_at(self, arrow: Arrow, step: int) -> Token | None:
-        return self.in_line(Token(Sort.ARROW, arrow.box), arrow.tip if step > 0 else arrow.tail, step * arrow.way)
+        return self.in_line(Token(Sort.ARROW, arrow.box), *arrow.ray(step))
 
     def next_to(self, token: Token, step: int) -> Token | None:
         """In reading order. None at either end of the page."""

@@ -17,7 +17,7 @@ NEAR = 2.5
 PLUS_REACH = 6.0
 _GUTTER = 0.6
 _WIDEST_LABEL = 2.0
-_TOUCHING = 0.4
+TOUCHING = 0.6
 
 
 class Signs:
@@ -25,7 +25,8 @@ class Signs:
         self._unit, self._drawn = page.unit, [compound.box for compound in page.compounds]
         width = page.ink.shape[1]
         prose = prose_lines(page.furniture.texts, width)
-        arrows = [arrow for arrow in find_arrows(page.ink, page.unit, prose) if self._is_apart(arrow.box)]
+        found = find_arrows(page.text.ink, page.unit, [*prose, *self._drawn])  # Wiping drawings off cuts arrows.
+        arrows = [arrow for arrow in found if self._is_apart(arrow.box)]
         self.arrows = {Token(Sort.ARROW, arrow.box): arrow for arrow in arrows}
         self._columns = Columns([*self._drawn, *(arrow.box for arrow in arrows)], prose, width)
 
@@ -65,5 +66,5 @@ class Signs:
         level = (sign for sign in signs if sign.width > 0.7 * sign.height and text.y0 < sign.centre.imag < text.y1)
         if all(sign.gap(text) > NEAR * self._unit for sign in level):
             return False
-        least = NEAR if text.width < _WIDEST_LABEL * self._unit else _TOUCHING
+        least = NEAR if text.width < _WIDEST_LABEL * self._unit else TOUCHING
         return all(text.gap(drawing) > least * self._unit for drawing in self._drawn)
