@@ -122,7 +122,8 @@ class Artist:
 
     def _draw_rings(self) -> tuple[dict[frozenset[int], complex], set[frozenset[int]]]:
         """Gives the centre of each bond's ring, a six-membered one if it can, and the bonds around circles."""
-        style, insides, circled = self.style, {}, set()
+        insides: dict[frozenset[int], complex] = {}
+        style, circled = self.style, set()
         for ring in sorted(self.molecule.rings, key=lambda ring: -abs(len(ring) - 6)):
             centre = sum(self.at[atom] for atom in ring) / len(ring)
             sides = [frozenset(pair) for pair in pairwise(ring + ring[:1])]

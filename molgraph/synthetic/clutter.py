@@ -24,7 +24,7 @@ def add_clutter(sketch: Sketch, invent: Dice, dice: Dice, reactions: float = 0.1
         if _has_room(sketch, row, dice):
             sketch.note(row)
     if dice.chance(reactions):
-        _reaction(sketch, low, high, dice)
+        _reaction(sketch, low, high, invent, dice)
     elif dice.chance(0.17):
         _rules(sketch, dice)
     else:
@@ -64,7 +64,7 @@ def _rules(sketch: Sketch, dice: Dice) -> None:
     sketch.segments += [rule for rule in across + down if dice.chance(share)]
 
 
-def _reaction(sketch: Sketch, low: complex, high: complex, dice: Dice) -> None:
+def _reaction(sketch: Sketch, low: complex, high: complex, invent: Dice, dice: Dice) -> None:
     style, taken = sketch.style, sketch.points()
     for way in dice.one_of(((1,), (1,), (-1,), (1j,), (1, -1))):
         edge = (low + high) / 2 + way * abs(((high - low) / way).real) / 2
@@ -78,10 +78,10 @@ def _reaction(sketch: Sketch, low: complex, high: complex, dice: Dice) -> None:
             sketch.pluses.append(near)
             sketch.decoys.append(near)
         else:
-            _arrow(sketch, *((far, near) if dice.chance(0.75 if way == -1 else 0.15) else (near, far)), dice)
+            _arrow(sketch, *((far, near) if dice.chance(0.75 if way == -1 else 0.15) else (near, far)), invent, dice)
 
 
-def _arrow(sketch: Sketch, tail: complex, tip: complex, dice: Dice) -> None:
+def _arrow(sketch: Sketch, tail: complex, tip: complex, invent: Dice, dice: Dice) -> None:
     style, taken = sketch.style, sketch.points()
     back = direction(tail - tip) * style.bond * dice.between(0.25, 0.5)
     stroke(sketch, Edge.DASHED if dice.chance(0.12) else Edge.SINGLE, tail, tip + back / 2, dice)
@@ -89,7 +89,7 @@ def _arrow(sketch: Sketch, tail: complex, tip: complex, dice: Dice) -> None:
     sketch.arrows.append((tail, tip))
     sketch.decoys += [tail, tip]
     for side in (-1j, 1j) if abs(back.real) > abs(back.imag) else ():
-        at, is_formula = (tail + tip) / 2 + side * style.cap, dice.chance(0.5)
+        at, is_formula = (tail + tip) / 2 + side * style.cap, invent.chance(0.5)
         text = dice.one_of(vocabulary.REAGENTS) if is_formula else prose.caption(dice)
         row = sketch.set_note(text, at, dice.between(0.7, 1), dice)
         if not dice.chance(0.6) or distance(centres(row), taken) < 1.7 * style.cap:

@@ -1,8 +1,8 @@
 """The source of synthetic tiles and drawings."""
 
 import hashlib
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -44,6 +44,16 @@ class Drawn(NamedTuple):
     smiles: str
 
 
+@contextmanager
+def _or_unreadable() -> Iterator[None]:
+    """RDKit refuses some molecules, and lays atoms of others on one spot."""
+    try:
+        with rdBase.BlockLogs():
+            yield
+    except (ValueError, RuntimeError, ZeroDivisionError) as error:
+        raise Unreadable from error
+
+
 class Generator:
     """Each result depends only on the inputs, the seed and its index. It can be pickled, and then needs no files."""
 
@@ -74,7 +84,7 @@ class Generator:
     def tile(self, index: int) -> Tile:
         luck = self._luck("tile", index)
         first = self._sketch(luck, _UNIT * luck.rendering.around(1.03, 0.15, 0.72, 1.5))
-        return compose_tile(first, lambda: self._sketch(luck, first.style.unit, first.style), luck)
+        return compose_tile(first, lambda: self._attempt(luck, first.style), luck)
 
     def page_tile(self, index: int) -> PageTile:
         """Several times faster for consecutive indices."""
@@ -95,6 +105,7 @@ class Generator:
             raise MolgraphError(f"{smiles!r} is not the SMILES of a molecule with a bond")
         name, given = renderer or luck.rendering.weighted(self.renderers), asked and depicted(asked)
 
+        @_or_unreadable()
         def attempt() -> tuple[Sketch, str]:
             mol, answer = given or depicted(with_random_centres(self._pick(luck.free, USUAL), luck.molecule))
             style, dice = Style(_UNIT, self.fonts, name, luck.rendering), luck.rendering
@@ -116,19 +127,25 @@ class Generator:
             raise Unreadable
         return mol
 
-    def _sketch(self, luck: Luck, unit: float, like: Style | None = None) -> Sketch:
+    def _sketch(self, luck: Luck, unit: float) -> Sketch:
+        dice = luck.rendering
+        return _until_readable(
+            lambda: self._attempt(luck, Style(unit, self.fonts, dice.weighted(self.renderers), dice))
+        )
+
+    @_or_unreadable()
+    def _attempt(self, luck: Luck, style: Style) -> Sketch:
         invent, dice = luck.molecule, luck.rendering
-
-        def attempt() -> Sketch:
-            style = like or Style(unit, self.fonts, dice.weighted(self.renderers), dice)
-            mol = self._pick(luck.free, invent)
-            if style.renderer in _FOREIGN:
-                return renderers.render(depicted(with_random_centres(mol, invent))[0], style, dice, exact=True)
-            Chem.Kekulize(mol)
-            molecule, straight = lay_out(substituted(mol, invent), style, dice)
+        mol = self._pick(luck.free, invent)
+        if style.renderer in _FOREIGN:
+            return renderers.render(depicted(with_random_centres(mol, invent))[0], style, dice, exact=True)
+        Chem.Kekulize(mol)
+        molecule, straight = lay_out(substituted(mol, invent), style, dice)
+        points = molecule.points.copy()
+        with suppress(Unreadable):
             return Artist(molecule, style, straight, invent, dice).draw()
-
-        return _until_readable(attempt, "any of the molecules")
+        molecule.points = points  # Other labels may fit, and the layout is the dear part.
+        return Artist(molecule, style, straight, invent, dice).draw()
 
 
 @lru_cache(2 * _CUTOUTS)
@@ -142,12 +159,10 @@ def _sheet(generator: Generator, index: int) -> Ink:
     return text_sheet(generator.fonts, generator._luck("sheet", index).free)
 
 
-def _until_readable(attempt: Callable[[], T], what: str) -> T:
-    with rdBase.BlockLogs():
-        for _ in range(_ATTEMPTS):
-            # RDKit refuses some molecules with a ValueError or a RuntimeError, and lays atoms of others on one spot.
-            with suppress(Unreadable, ValueError, RuntimeError, ZeroDivisionError):
-                return attempt()
+def _until_readable(attempt: Callable[[], T], what: str = "any of the molecules") -> T:
+    for _ in range(_ATTEMPTS):
+        with suppress(Unreadable):
+            return attempt()
     raise MolgraphError(f"Cannot draw {what} legibly: {_ATTEMPTS} attempts were invalid, excluded or too crowded")
 
 

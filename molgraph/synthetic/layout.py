@@ -45,7 +45,7 @@ def set_down(molecule: Molecule, style: Style, dice: Dice, straight: bool = Fals
         steps = dice.one_of((0, 0, 6, 6, -1, 1, dice.whole(0, 11)))
         points = points * (dice.heading() if dice.chance(0.125) else turn(30 * steps - askew))
     if dice.chance(0.2):
-        points = points.real * dice.between(0.8, 1.15) + 1j * points.imag * dice.between(0.8, 1.15)
+        points = points * dice.between(0.85, 1.1) + points.conj() * dice.between(-0.12, 0.12)  # Stretched.
     if dice.chance(0.9 if style.by_hand else 0.2):
         points = points + dice.scatter(len(points)) * dice.between(0.01, 0.06)
     molecule.points = points * style.bond

@@ -97,10 +97,10 @@ def compose_page(cutout: Callable[[], Cutout], sheet: Callable[[], Ink], luck: L
     for _ in range(dice.whole(1, 12) * dice.chance(0.3)):
         page.rule(dice)
     ink = grainy(page.ink, 4, dice) if luck.image.chance(0.1) else page.ink
-    inside, *others = cv2.split(decimate(page.masks, STRIDE))
     turns = luck.image.weighted({0: 12, 1: 1.3, 2: 0.7, 3: 1.3})
-    layers = ink, inside, page.log_unit[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE], *others
-    return PageTile(*(np.rot90(layer, turns).copy() for layer in layers), turns=turns)  # type: ignore[misc]
+    inside, arrows, pluses, captions = cv2.split(np.rot90(decimate(page.masks, STRIDE), turns).copy())
+    log_unit = np.rot90(page.log_unit[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE], turns).copy()
+    return PageTile(np.rot90(ink, turns).copy(), inside, log_unit, arrows, pluses, captions, turns)
 
 
 def _background(sheet: Callable[[], Ink], dice: Dice) -> Ink:

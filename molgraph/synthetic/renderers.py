@@ -85,13 +85,18 @@ def _indigo_session() -> tuple[Any, Any]:
 
 
 def _indigo(mol: Chem.Mol, molecule: Molecule, style: Style, methyls: bool) -> tuple[str, Points]:
+    from indigo import IndigoException
+
     session, renderer = _indigo_session()
     session.setOption("render-bond-length", round(style.bond))
     session.setOption("render-bond-line-width", style.width / 2.5)
     session.setOption("render-label-mode", "terminal-hetero" if methyls else "hetero")
-    svg = renderer.renderToString(session.loadMolecule(Chem.MolToMolBlock(mol)))
-    # It draws in mean bond lengths from the corner of the atoms' box, under one transformation.
-    scale, _, _, _, x, y = map(float, re.findall(r"matrix\((.*?)\)", svg)[0].split(","))
+    try:
+        svg = renderer.renderToString(session.loadMolecule(Chem.MolToMolBlock(mol)))
+        # It draws in mean bond lengths from the corner of the atoms' box, under one transformation.
+        scale, _, _, _, x, y = map(float, re.findall(r"matrix\((.*?)\)", svg)[0].split(","))
+    except (IndigoException, IndexError) as error:
+        raise Unreadable from error
     points = molecule.points / abs(np.diff(molecule.points[molecule.ends])).mean()
     return svg, (points - complex(points.real.min(), points.imag.min())) * scale + complex(x, y)
 

@@ -1,6 +1,7 @@
 """Tiles for the reader: a drawing or a few, seen through a window."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import accumulate
 
 import cv2
@@ -13,7 +14,7 @@ from molgraph.recognise.supergraph import Floats
 from molgraph.synthetic.clutter import add_clutter
 from molgraph.synthetic.dice import Dice, Luck, turn
 from molgraph.synthetic.geometry import Points, corners, direction, distance
-from molgraph.synthetic.sketch import Sketch
+from molgraph.synthetic.sketch import Sketch, Unreadable
 from molgraph.synthetic.style import OVERSAMPLING
 from molgraph.synthetic.tiles import BORDER, TILE_SHAPE, Tile
 from molgraph.synthetic.wear import as_read
@@ -21,20 +22,22 @@ from molgraph.synthetic.wear import as_read
 _SIZE = OVERSAMPLING * complex(*TILE_SHAPE[::-1])
 _INSET = 30 + 30j
 _DECOY_DISTANCE = 11
-_SIGNS = [len(Mark) + GLYPHS.index(sign) for sign in "+-"]
+_IS_SIGN = np.array([name in ("+", "-") for name in (*Mark, *GLYPHS)])
 
 
 def compose_tile(first: Sketch, another: Callable[[], Sketch], luck: Luck) -> Tile:
+    """`another` makes one attempt at a neighbour in the same style."""
     dice, (low, high) = luck.free, corners(first.points())
     slack = _SIZE - 2 * _INSET - (high - low)
     placed = [(first, _INSET - low + complex(dice.between(0, slack.real), dice.between(0, slack.imag)))]
     fenced = add_clutter(first, luck.molecule, luck.rendering)
     taken = first.points() + placed[0][1]
-    for _ in range(0 if fenced else luck.rendering.weighted({0: 7, 1: 2.5, 2: 0.5})):
-        if np.ptp(taken.real) < 0.8 * _SIZE.real or np.ptp(taken.imag) < 0.7 * _SIZE.imag:
-            sketch = another()
-            placed.append((sketch, _next_to(taken, sketch, dice)))
-            taken = np.concatenate([taken, sketch.points() + placed[-1][1]])
+    for _ in range(0 if fenced else luck.rendering.weighted({0: 6.5, 1: 2.8, 2: 0.7})):
+        with suppress(Unreadable):
+            if np.ptp(taken.real) < 0.8 * _SIZE.real or np.ptp(taken.imag) < 0.7 * _SIZE.imag:
+                sketch = another()
+                placed.append((sketch, _next_to(taken, sketch, dice)))
+                taken = np.concatenate([taken, sketch.points() + placed[-1][1]])
     canvas = np.zeros((int(_SIZE.imag), int(_SIZE.real)), np.uint8)
     for sketch, offset in placed:
         sketch.paint(canvas, offset, dice)
@@ -76,7 +79,7 @@ def _with_truth(ink: Ink, placed: list[tuple[Sketch, complex]], matrix: Points, 
     points, *classes = zip(*keypoints, *((point, Mark.NONE, Script.BASE) for point in decoys), strict=True)
     xy, seen = _on_tile(np.array(points), matrix)
     nodes, scripts = np.array(classes, np.int64)
-    for sign in np.flatnonzero(seen & np.isin(nodes, _SIGNS)):  # A charge that has worn away is not there to be read.
+    for sign in np.flatnonzero(seen & _IS_SIGN[nodes]):  # A charge that has worn away is not there to be read.
         x, y = xy[sign].astype(int)
         seen[sign] = ink[y - 1 : y + 2, x - 1 : x + 2].max() > 40
     joined = np.array(edges, np.int64).reshape(-1, 3)

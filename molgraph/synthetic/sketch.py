@@ -51,6 +51,8 @@ class Sketch:
         return [index for index in first if self.keypoints[index][0] in allowed]
 
     def nearest(self, keypoints: Sequence[int], point: complex) -> int:
+        if len(keypoints) == 1:
+            return keypoints[0]
         return min(keypoints, key=lambda index: abs(self.keypoints[index][0] - point))
 
     def join(self, sites: tuple[Sequence[int], Sequence[int]], start: complex, end: complex, kind: Edge) -> None:

@@ -7,7 +7,7 @@ from molgraph.synthetic.fonts import Fonts
 
 OVERSAMPLING = 2
 """Drawings are made at this multiple of the reader's scale, which is about that of a page at 300 dpi."""
-RENDERERS = {"own": 86, "hand": 4, "typewriter": 4, "rdkit": 3, "indigo": 3}
+RENDERERS = {"own": 88, "hand": 4, "typewriter": 4, "rdkit": 2, "indigo": 2}
 """Each renderer's share of the drawings."""
 
 _USUAL_CAP = 0.48

@@ -88,7 +88,8 @@ def _end(dice: Dice) -> str:
             return dice.one_of(_names())
         case "chain":
             carbons = dice.whole(2, dice.one_of((9, 22)))
-            return dice.weighted({"": 9, "n-": 1, "t-": 0.5}) + f"C{carbons}.{dice.one_of('HHHHF')}{2 * carbons + 1}"
+            chain = f"C{carbons}.{dice.one_of('HHHHF')}{2 * carbons + 1}"
+            return f"{dice.one_of('nnit')}-{chain.replace('.', '')}" if dice.chance(0.15) else chain
         case "variable":
             return f"({variable(dice)})_{dice.one_of('nmpqxyk')}" if dice.chance(0.1) else variable(dice)
         case "element":
@@ -113,7 +114,7 @@ def spell(parts: list[str], dice: Dice, leftwards: bool = False) -> str:
     if leftwards:
         keeps_alkyls = dice.chance(0.35)  # CH3O- as well as H3CO-
         parts = [
-            part if keeps_alkyls and re.match(r"(.-)?C\d*\.H", part) else "".join(reversed(part.split(".")))
+            part if keeps_alkyls and re.match(r"C\d*\.H", part) else "".join(reversed(part.split(".")))
             for part in reversed(parts)
         ]
     return "".join(parts).replace(".", "")
@@ -121,4 +122,4 @@ def spell(parts: list[str], dice: Dice, leftwards: bool = False) -> str:
 
 def recount(markup: str, dice: Dice) -> str:
     """Now and then any digit stands for the true one, or a reader would learn that what is blurred is a 3."""
-    return re.sub(r"\d", lambda _: dice.one_of("01234556678899"), markup) if dice.chance(0.25) else markup
+    return re.sub("[1-9]", lambda _: dice.one_of("1234556678899"), markup) if dice.chance(0.25) else markup
