@@ -3,12 +3,16 @@
 import cv2
 import numpy as np
 
+from molgraph.locate.masks import outlines
+from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink, Pixels
 
 _FAINT = 28
 """Less contrast than this is the grain of the paper."""
 _STRONG = 170
-_JPEG_BLOCK = 8
+_BLOCK = 8
+"""As in JPEG."""
+_LARGE = 1_000_000
 _DARKEST_PAPER = 100
 _DARKEST_HIGHLIGHT = 140
 
@@ -20,10 +24,28 @@ def to_ink(pixels: Pixels) -> Ink:
         pixels, sample = cv2.bitwise_not(pixels), cv2.bitwise_not(sample)
     if pixels.ndim == 2 and not cv2.countNonZero(cv2.inRange(sample, 1, 254)):
         return cv2.bitwise_not(pixels)
-    stroke = _stroke_width(_darkest_channel(sample))
-    paper = _paper(pixels, stroke)
-    ink = cv2.bitwise_not(_darkest_channel(cv2.divide(pixels, paper, scale=255)))
-    return _strengthened(ink, stroke)
+    grey = _darkest_channel(pixels)
+    ink, places = cv2.bitwise_not(grey), _other_than_black_on_white(grey)
+    stroke = _stroke_width(np.ascontiguousarray(grey[:: 3 + len(grey) // 300])) if places else 0
+    for place in places:
+        part = pixels[place.slices]
+        relative = cv2.divide(part, _paper(part, stroke), scale=255)
+        ink[place.slices] = _strengthened(cv2.bitwise_not(_darkest_channel(relative)), stroke)
+    return ink
+
+
+def _other_than_black_on_white(grey: Pixels) -> list[Rect]:
+    """Where there is a tint or a pale stroke. A typeset page has few such places, and the rest needs no work."""
+    if grey.size < _LARGE:
+        return [Rect.of(grey)]
+    rows = grey[: len(grey) // _BLOCK * _BLOCK].reshape(-1, _BLOCK, grey.shape[1])
+    across = np.ones((1, _BLOCK), np.uint8)
+    darkest, lightest = cv2.erode(rows.min(1), across)[:, ::_BLOCK], cv2.dilate(rows.max(1), across)[:, ::_BLOCK]
+    is_pale = (darkest < 255 - _FAINT) & (cv2.erode(darkest, np.ones((3, 3), np.uint8)) > 255 - _STRONG)
+    is_tinted = (lightest < 250) & (lightest > 255 - _STRONG)
+    near = cv2.dilate((is_pale | is_tinted).view(np.uint8), np.ones((11, 11), np.uint8))
+    places = [place.scaled(_BLOCK) & Rect.of(grey) for place in outlines(near)]
+    return places if sum(place.area for place in places) < grey.size / 2 else [Rect.of(grey)]
 
 
 def _has_light_strokes(pixels: Pixels) -> bool:
@@ -61,6 +83,6 @@ def _strengthened(ink: Ink, stroke: int) -> Ink:
     strength = np.arange(256)
     gain = np.where(strength < _FAINT, 1, np.maximum(1, _STRONG / np.maximum(strength, 1)))
     nearby = cv2.dilate(ink, np.ones((2 * stroke + 1,) * 2, np.uint8))
-    in_block = cv2.dilate(ink, np.ones((2 * _JPEG_BLOCK + 1,) * 2, np.uint8))
+    in_block = cv2.dilate(ink, np.ones((2 * _BLOCK + 1,) * 2, np.uint8))
     nearby[nearby < in_block // 3] = 0  # The ripples that JPEG leaves around strong ink.
     return cv2.multiply(ink, cv2.LUT(nearby, np.rint(32 * gain).astype(np.uint8)), scale=1 / 32)

@@ -20,6 +20,10 @@ class LocatorMaps:
     inside: NDArray[np.float32]
     log_unit: NDArray[np.float32]
 
+    @classmethod
+    def blank(cls, ink: Ink) -> "LocatorMaps":
+        return cls(*np.zeros((2, *(-(-side // STRIDE) for side in ink.shape)), np.float32))
+
 
 Locate: TypeAlias = Callable[[Sequence[Ink]], list[LocatorMaps]]
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from molgraph.locate.maps import STRIDE, Locate, LocatorMaps, decimate, rescale
 from molgraph.locate.masks import blots
+from molgraph.locate.prose import windows
 from molgraph.locate.rect import Rect
 from molgraph.locate.scale import BEST_UNIT, measure_units
 from molgraph.pixels import Ink
@@ -50,17 +51,13 @@ def find_regions(pages: Sequence[Ink], locate: Locate) -> list[list[Region]]:
 
 
 def _look(pages: Sequence[Ink], factors: Sequence[float], locate: Locate) -> list[list[Region]]:
-    """The locator is spared the margins, which are a third of a page."""
     shrunk = list(map(_shrunk, pages, factors))
-    inked = [Rect.around(small > 0).scaled(1 / STRIDE) for small in shrunk]
-    seen = [index for index, cells in enumerate(inked) if cells.area]
-    found = locate([shrunk[index][inked[index].scaled(STRIDE).slices] for index in seen]) if seen else []
-    regions: list[list[Region]] = [[] for _ in pages]
-    for index, maps in zip(seen, found, strict=True):
-        margins = (inked[index].y0, 0), (inked[index].x0, 0)
-        whole = LocatorMaps(np.pad(maps.inside, margins), np.pad(maps.log_unit, margins))
-        regions[index] = _regions(pages[index], whole, factors[index])
-    return regions
+    views = [(index, window.scaled(1 / STRIDE)) for index, small in enumerate(shrunk) for window in windows(small)]
+    found = locate([shrunk[index][cells.scaled(STRIDE).slices] for index, cells in views]) if views else []
+    whole = [LocatorMaps.blank(small) for small in shrunk]
+    for (index, cells), maps in zip(views, found, strict=True):
+        whole[index].inside[cells.slices], whole[index].log_unit[cells.slices] = maps.inside, maps.log_unit
+    return list(map(_regions, pages, whole, factors))
 
 
 def _shrunk(ink: Ink, factor: float) -> Ink:
