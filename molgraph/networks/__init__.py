@@ -7,7 +7,6 @@ from typing import Any, Protocol
 
 from molgraph.locate.maps import LocatorMaps
 from molgraph.networks import weights
-from molgraph.networks.runner import Runner
 from molgraph.networks.weights import ModelError, model_id
 from molgraph.pixels import Ink
 from molgraph.recognise.supergraph import Supergraph
@@ -41,12 +40,12 @@ def answer(networks: Networks, step: str, *arguments: object) -> Any:
     return getattr(networks, step)(*arguments)
 
 
-def load_networks(model: weights.Folder = None, device: str | None = None, threads: int = 1) -> Networks:
+def load_networks(model: weights.Folder = None, device: str | None = None) -> Networks:
     """The networks in the folder `model`, or the shipped ones; by default on a GPU where there is one."""
     if (device or best_device()) == "cpu":
-        from molgraph.networks.onnx_engine import OnnxEngine
+        from molgraph.networks.cpu import CpuNetworks
 
-        return Runner(OnnxEngine(weights.read(model), threads))
+        return CpuNetworks(model)
     from molgraph.networks.torch_engine import TorchNetworks
 
     return TorchNetworks(weights.read(model), device or "cuda")

@@ -1,5 +1,7 @@
 """The reader's convolutions: one pass gives the keypoint heatmap and the features that the GNN looks at."""
 
+from typing import NamedTuple
+
 from torch import Tensor, nn
 
 from molgraph.networks.blocks import Conv, Residual, doubled
@@ -8,16 +10,32 @@ FEATURES = 96
 STRIDE = 4
 
 
+class Widths(NamedTuple):
+    """Channels: at each stride, within the residual blocks there, and on the way back up."""
+
+    stem: int
+    trunk: tuple[int, int, int]
+    inner: tuple[int, int, int]
+    merged: int
+    heat: int
+
+
+FULL = Widths(24, (64, 112, 176), (64, 112, 176), 112, 48)
+SCOUT = Widths(16, (40, 72, 96), (24, 48, 64), 48, 16)
+"""A narrower copy that takes the first look on a CPU. It imitates the full one's features, so they share a GNN."""
+
+
 class Backbone(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, widths: Widths = FULL) -> None:
         super().__init__()
-        self.s4 = nn.Sequential(Conv(1, 24, 6, 2), Conv(24, 64, 4, 2), Residual(64))
-        self.s8 = nn.Sequential(Conv(64, 112, 3, 2), Residual(112), Residual(112))
-        self.s16 = nn.Sequential(Conv(112, 176, 3, 2), Residual(176), Residual(176))
-        self.from16, self.up8 = Conv(176, 112, 1), Conv(112, 112)
-        self.from8, self.up4 = Conv(112, 64, 1), Conv(64, FEATURES)
+        stem, (c4, c8, c16), (i4, i8, i16), merged, heat = widths
+        self.s4 = nn.Sequential(Conv(1, stem, 6, 2), Conv(stem, c4, 4, 2), Residual(c4, i4))
+        self.s8 = nn.Sequential(Conv(c4, c8, 3, 2), Residual(c8, i8), Residual(c8, i8))
+        self.s16 = nn.Sequential(Conv(c8, c16, 3, 2), Residual(c16, i16), Residual(c16, i16))
+        self.from16, self.up8 = Conv(c16, c8, 1), Conv(c8, merged)
+        self.from8, self.up4 = Conv(merged, c4, 1), Conv(c4, FEATURES)
         self.heat = nn.Sequential(
-            nn.Conv2d(FEATURES, 48, 1), nn.ReLU(inplace=True), nn.Conv2d(48, 4, 3, padding=1), nn.PixelShuffle(2)
+            nn.Conv2d(FEATURES, heat, 1), nn.ReLU(inplace=True), nn.Conv2d(heat, 4, 3, padding=1), nn.PixelShuffle(2)
         )
 
     def forward(self, ink: Tensor) -> tuple[Tensor, Tensor]:

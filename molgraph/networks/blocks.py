@@ -22,9 +22,9 @@ class Conv(nn.Sequential):
 
 
 class Residual(nn.Module):
-    def __init__(self, channels: int) -> None:
+    def __init__(self, channels: int, inner: int | None = None) -> None:
         super().__init__()
-        self.body = nn.Sequential(Conv(channels, channels), Conv(channels, channels, relu=False))
+        self.body = nn.Sequential(Conv(channels, inner or channels), Conv(inner or channels, channels, relu=False))
 
     def forward(self, x: Tensor) -> Tensor:
         return torch.relu(x + self.body(x))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from molgraph.locate.rect import Rect
-from molgraph.networks.runner import padded_shape
+from molgraph.networks.padding import padded_shape
 from molgraph.pixels import Ink
 
 CANVAS_PIXELS = 1 << 24

@@ -1,4 +1,4 @@
-"""Writes the ONNX graphs. Run `python -m molgraph.networks.export` after changing a network; a test checks that."""
+"""Writes the CPU's graphs. Run `python -m molgraph.networks.export` after changing a network; a test checks that."""
 
 import io
 import warnings
@@ -11,9 +11,10 @@ import torch
 from torch import Tensor
 
 from molgraph.networks import weights
-from molgraph.networks.backbone import FEATURES
+from molgraph.networks.backbone import FEATURES, SCOUT
+from molgraph.networks.cpu import GRAPHS
 from molgraph.networks.model import Model
-from molgraph.networks.onnx_engine import GRAPHS
+from molgraph.networks.ncnn_graph import translate
 
 
 def export(folder: Path = GRAPHS) -> None:
@@ -24,14 +25,14 @@ def export(folder: Path = GRAPHS) -> None:
     def classify(features: Tensor, xy: Tensor, pairs: Tensor) -> list[Tensor]:
         return model.classify(model.classifier.embed(features, xy, pairs))
 
-    ink = {"ink": (torch.zeros(1, 64, 96, dtype=torch.uint8), [0, 1, 2])}
     graph = {
         "features": (torch.zeros(FEATURES, 16, 24), [1, 2]),
         "xy": (torch.full((3, 2), 20.0), [0]),
         "pairs": (torch.tensor([[0, 1], [1, 2]]), [0]),
     }
-    for step, inputs in ((model.locate, ink), (model.look, ink), (classify, graph)):
-        onnx.save(_without_weights(_traced(model, step, inputs), model), folder / f"{step.__name__}.onnx")
+    for name, step in {"locator": model.locate, "backbone": model.look, "scout": Model(SCOUT).look}.items():
+        (folder / f"{name}.param").write_text(translate(step))
+    onnx.save(_without_weights(_traced(model, classify, graph), model), folder / "classifier.onnx")
 
 
 def _traced(model: Model, step: Callable[..., Any], inputs: dict[str, tuple[Tensor, list[int]]]) -> onnx.ModelProto:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.data import Data
 
-from molgraph.networks.backbone import Backbone
+from molgraph.networks.backbone import FULL, Backbone, Widths
 from molgraph.networks.gnn import GraphClassifier
 from molgraph.networks.locator import Locator
 
@@ -12,9 +12,9 @@ from molgraph.networks.locator import Locator
 class Model(nn.Module):
     """Its parameters have the names that `weights.read` gives them."""
 
-    def __init__(self) -> None:
+    def __init__(self, widths: Widths = FULL) -> None:
         super().__init__()
-        self.locator, self.backbone, self.classifier = Locator(), Backbone(), GraphClassifier()
+        self.locator, self.backbone, self.classifier = Locator(), Backbone(widths), GraphClassifier()
         self.eval()
 
     def locate(self, ink: Tensor) -> Tensor:

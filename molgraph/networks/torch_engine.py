@@ -16,7 +16,7 @@ from molgraph.networks import peaks
 from molgraph.networks.blocks import fold_batch_norm
 from molgraph.networks.canvas import Canvas, pack
 from molgraph.networks.model import Model
-from molgraph.networks.runner import LOCATOR_MARGIN, LOCATOR_STEP, READER_STEP, trimmed
+from molgraph.networks.padding import LOCATOR_MARGIN, LOCATOR_STEP, READER_STEP, trimmed
 from molgraph.networks.weights import ModelError
 from molgraph.pixels import Ink
 from molgraph.recognise.supergraph import Supergraph, check_keypoints

@@ -1,4 +1,4 @@
-"""A model is a folder with two safetensors files."""
+"""A model is a folder with two safetensors files, and perhaps a scout and a calibration."""
 
 import hashlib
 from os import PathLike
@@ -12,6 +12,7 @@ from safetensors.numpy import load_file
 from molgraph.errors import MolgraphError
 
 SHIPPED = Path(__file__).parent.parent / "weights"
+SCOUT, CALIBRATION = "scout.safetensors", "calibration.json"
 _PREFIXES = {"locator.safetensors": "locator.", "reader.safetensors": ""}
 
 Folder: TypeAlias = str | PathLike[str] | None
@@ -22,20 +23,32 @@ class ModelError(MolgraphError):
 
 
 def model_id(model: Folder = None) -> str:
-    """A hash of the weights."""
-    return hashlib.sha256(b"".join(file.read_bytes() for file in _files(model))).hexdigest()[:16]
+    """A hash of all that sways a reading."""
+    further = [file for name in (SCOUT, CALIBRATION) if (file := Path(model or SHIPPED, name)).is_file()]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in [*_files(model), *further])).hexdigest()[:16]
 
 
 def read(model: Folder) -> dict[str, np.ndarray]:
-    """All the weights, in full precision."""
-    weights = {}
-    for file in _files(model):
-        try:
-            tensors = load_file(file)
-        except SafetensorError as error:
-            raise ModelError(f"{file} does not hold weights: {error}") from error
-        weights.update({_PREFIXES[file.name] + name: array.astype(np.float32) for name, array in tensors.items()})
-    return weights
+    """The weights of the locator and the reader, in full precision."""
+    return {name: array for file in _files(model) for name, array in _load(file, _PREFIXES[file.name]).items()}
+
+
+def read_scout(model: Folder) -> dict[str, np.ndarray]:
+    """Named as the backbone that it stands in for; empty if there is none."""
+    file = Path(model or SHIPPED, SCOUT)
+    return _load(file, "backbone.") if file.is_file() else {}
+
+
+def calibration_of(model: Folder) -> Path:
+    """The model's own, or else the shipped one."""
+    return next(file for folder in (model or SHIPPED, SHIPPED) if (file := Path(folder, CALIBRATION)).is_file())
+
+
+def _load(file: Path, prefix: str) -> dict[str, np.ndarray]:
+    try:
+        return {prefix + name: array.astype(np.float32) for name, array in load_file(file).items()}
+    except SafetensorError as error:
+        raise ModelError(f"{file} does not hold weights: {error}") from error
 
 
 def _files(model: Folder) -> list[Path]:

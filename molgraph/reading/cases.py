@@ -14,10 +14,15 @@ from molgraph.locate.scale import measure_units
 from molgraph.networks import Networks
 from molgraph.reading.sheet import Sheet
 from molgraph.recognise.decode import decode
-from molgraph.recognise.view import View
+from molgraph.recognise.supergraph import Supergraph
+from molgraph.recognise.view import Look, View
+from molgraph.structure import Vote
 from molgraph.verify.edges import Bounds
 from molgraph.verify.part import Part, examine
+from molgraph.verify.repair import find_repair, recorded
 from molgraph.verify.vote import Reading
+
+FIRST_LOOK = Look(0.9, quick=True)
 
 
 @dataclass(eq=False)
@@ -27,6 +32,10 @@ class Case:
     readings: list[Reading] = field(default_factory=list)
     flags: set[Flag] = field(default_factory=set)
     """Whichever reading wins."""
+
+    @property
+    def votes(self) -> list[Vote]:
+        return [reading.vote for reading in self.readings]
 
     def turned(self, turns: int) -> "Case":
         """A new case of this one's region alone, turned."""
@@ -46,8 +55,8 @@ class Examiner:
         found = find_regions([sheet.ink for sheet in sheets], self.networks.locate)
         regions = [Case(sheet, region) for sheet, own in zip(sheets, found, strict=True) for region in own]
         return [
-            Case(case.sheet, _region_of(cluster, case.sheet), [Reading(_voter(1), cluster)])
-            for case, clusters in zip(regions, self._clusters(regions, 1), strict=True)
+            Case(case.sheet, _region_of(cluster, case.sheet), [Reading(str(FIRST_LOOK), cluster)])
+            for case, clusters in zip(regions, self._clusters(regions, FIRST_LOOK), strict=True)
             for cluster in clusters
         ]
 
@@ -56,27 +65,30 @@ class Examiner:
         rects = {sheet: sheet.inked.grown(2) & Rect.of(sheet.ink) for sheet in sheets if sheet.inked.area}
         units = measure_units([sheet.ink[rect.slices] for sheet, rect in rects.items()], self.networks.locate)
         cases = [Case(sheet, Region(rects[sheet], unit)) for sheet, unit in zip(rects, units, strict=True)]
-        self.read(cases)
+        self.read(cases, FIRST_LOOK)
         return cases
 
-    def read(self, cases: Sequence[Case], zoom: float = 1) -> None:
+    def read(self, cases: Sequence[Case], look: Look) -> None:
         """Adds a reading to each case."""
-        for case, clusters in zip(cases, self._clusters(cases, zoom), strict=True):
-            case.readings.append(Reading(_voter(zoom), list(chain(*clusters))))
+        for case, clusters in zip(cases, self._clusters(cases, look), strict=True):
+            case.readings.append(Reading(str(look), list(chain(*clusters))))
 
-    def _clusters(self, cases: Sequence[Case], zoom: float) -> list[list[list[Part]]]:
-        views = [View.of(case.sheet.ink, case.region, zoom) for case in cases]
-        graphs = self.networks.recognise([view.ink for view in views]) if views else []
-        found = []
-        for case, view, graph in zip(cases, views, graphs, strict=True):
-            ink, region = case.sheet.ink, case.region
-            bounds = Bounds.of(region.rect, case.sheet.inked, Rect.of(ink), region.unit)
-            found.append(examine(decode(graph, view), region, ink, bounds, self.abbreviations))
-        return found
+    def _clusters(self, cases: Sequence[Case], look: Look) -> list[list[list[Part]]]:
+        views = [View.of(case.sheet.ink, case.region, look) for case in cases]
+        graphs = self.networks.recognise([view.ink for view in views], look.quick)
+        return list(map(self._examine, cases, views, graphs))
 
-
-def _voter(zoom: float) -> str:
-    return f"zoom {zoom:g}"
+    def _examine(self, case: Case, view: View, graph: Supergraph) -> list[list[Part]]:
+        ink, region = case.sheet.ink, case.region
+        bounds = Bounds.of(region.rect, case.sheet.inked, Rect.of(ink), region.unit)
+        clusters = examine(decode(graph, view), region, ink, bounds, self.abbreviations)
+        found = (find_repair(part, graph, view, self.abbreviations) for part in chain(*clusters))
+        if not (repairs := [repair for repair in found if repair]):
+            return clusters
+        for repair in repairs:
+            graph = repair.applied(graph)
+        clusters = examine(decode(graph, view), region, ink, bounds, self.abbreviations)
+        return [[recorded(part, repairs) for part in cluster] for cluster in clusters]
 
 
 def _region_of(cluster: Sequence[Part], sheet: Sheet) -> Region:

@@ -11,6 +11,7 @@ from xxhash import xxh3_128_digest
 
 from molgraph.findings import Findings
 from molgraph.networks import Networks, load_networks, model_id
+from molgraph.networks.weights import calibration_of
 from molgraph.pixels import Pixels
 from molgraph.reading.reader import Reader
 from molgraph.reading.recipe import Recipe
@@ -18,6 +19,7 @@ from molgraph.reading.shadow import Shadow
 from molgraph.sources import Page
 from molgraph.structure import Structure
 from molgraph.text import load_ocr
+from molgraph.verify.calibration import Calibration
 from molgraph.voters import load_voters
 
 MEMORY_BYTES = 64 << 20
@@ -29,7 +31,8 @@ class Desk:
     def __init__(self, recipe: Recipe, networks: Networks | None = None) -> None:
         self.networks = networks or load_networks(recipe.model)
         ocr = load_ocr(recipe.ocr) if recipe.ocr else None
-        self._reader = Reader(self.networks, recipe.abbreviations, ocr, load_voters(recipe.voters))
+        calibration = Calibration.read(calibration_of(recipe.model))
+        self._reader = Reader(self.networks, recipe.abbreviations, ocr, load_voters(recipe.voters), calibration)
         self._shadow = Shadow(model_id(recipe.shadow), partial(_challenger, recipe)) if recipe.shadow else None
         self._memory: LRUCache[Hashable, Findings] = LRUCache(MEMORY_BYTES, _size)
         self._lock = Lock()

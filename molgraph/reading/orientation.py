@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from molgraph.flags import Flag
-from molgraph.reading.cases import Case, Examiner
+from molgraph.reading.cases import FIRST_LOOK, Case, Examiner
 from molgraph.reading.sheet import Sheet
 from molgraph.verify import upright
 
@@ -40,7 +40,7 @@ def _try_turns(cases: Sequence[Case], examiner: Examiner) -> dict[Case, dict[int
     merits = {case: {0: upright.merit(case.readings[0], 0)} for case in cases}
     for turns in _TURNS:
         trials = {case: case.turned(turns) for case in cases if max(merits[case].values()) < _CONVINCING}
-        examiner.read(list(trials.values()))
+        examiner.read(list(trials.values()), FIRST_LOOK)
         for case, trial in trials.items():
             merits[case][turns] = upright.merit(trial.readings[0], turns)
             if upright.contradicts(trial.readings[0], case.readings[0]):

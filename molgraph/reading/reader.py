@@ -8,7 +8,9 @@ from molgraph.chem.labels import Abbreviations
 from molgraph.findings import Findings
 from molgraph.flags import Flag
 from molgraph.networks import Networks
+from molgraph.networks.weights import calibration_of
 from molgraph.pixels import Pixels
+from molgraph.reading.cascade import Cascade
 from molgraph.reading.cases import Case, Examiner
 from molgraph.reading.findings import conclude
 from molgraph.reading.orientation import find_turns
@@ -16,12 +18,11 @@ from molgraph.reading.sheet import Sheet
 from molgraph.sources import Page
 from molgraph.structure import Structure
 from molgraph.text import Ocr
-from molgraph.verify.fusion import is_settled
+from molgraph.verify.calibration import Calibration
 from molgraph.verify.part import Part
 from molgraph.verify.vote import elect
 from molgraph.voters import Voter
 
-_FURTHER_ZOOMS = (1.25, 0.85, 1.45)
 _NOTHING = Structure(None, 0.0, (Flag.NO_STRUCTURE,))
 
 
@@ -32,10 +33,12 @@ class Reader:
         abbreviations: Abbreviations | None = None,
         ocr: Ocr | None = None,
         voters: Sequence[Voter] = (),
+        calibration: Calibration | None = None,
     ) -> None:
-        self.voters = voters
         self.networks, self.abbreviations, self.ocr = networks, abbreviations or Abbreviations.load(), ocr
+        self.calibration = calibration or Calibration.read(calibration_of(None))
         self.examiner = Examiner(networks, self.abbreviations)
+        self.cascade = Cascade(self.examiner, ocr, voters)
 
     def read_pages(self, pages: Sequence[Page]) -> list[Findings]:
         """Every drawing of each page, row by row."""
@@ -49,8 +52,9 @@ class Reader:
     def _read(self, sheets: list[Sheet], single: bool) -> list[Findings]:
         sheets, cases = self._open_upright(sheets, single)
         parts: dict[Sheet, list[Part]] = {sheet: [] for sheet in sheets}
-        for case, elected in zip(cases, self._settle(cases), strict=True):
-            parts[case.sheet] += elected
+        self.cascade.settle(cases)
+        for case in cases:
+            parts[case.sheet] += [part.flagged(*case.flags) for part in elect(case.readings, self.calibration)]
         parts = {sheet: _distinct(found) for sheet, found in parts.items()}
         return conclude(parts, self.networks, self.abbreviations, self.ocr, single)
 
@@ -61,14 +65,6 @@ class Reader:
         turned = {sheet: sheet.turned(turns) for sheet, turns in find_turns(cases, self.examiner).items()}
         cases = [case for case in cases if case.sheet not in turned] + open_cases(list(turned.values()))
         return [turned.get(sheet, sheet) for sheet in sheets], cases
-
-    def _settle(self, cases: Sequence[Case]) -> list[list[Part]]:
-        """Looks again, at other scales, for as long as a case is unsure."""
-        unsure = cases
-        for zoom in _FURTHER_ZOOMS:
-            unsure = [case for case in unsure if not is_settled([reading.vote for reading in case.readings])]
-            self.examiner.read(unsure, zoom)
-        return [[part.flagged(*case.flags) for part in elect(case.readings)] for case in cases]
 
 
 def _distinct(parts: Sequence[Part]) -> list[Part]:

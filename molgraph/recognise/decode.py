@@ -1,6 +1,7 @@
 """Decides a supergraph: glyphs join into labels, and likely edges become bonds."""
 
 from collections import defaultdict
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,11 @@ from molgraph.grouping import connected
 from molgraph.recognise.classes import GLYPHS, Edge, Mark, Script
 from molgraph.recognise.drawing import Bond, Character, Drawing, End, Site
 from molgraph.recognise.split import split
-from molgraph.recognise.supergraph import Floats, Supergraph
+from molgraph.recognise.supergraph import Supergraph
 from molgraph.recognise.view import View
 
 _BONDS = slice(Edge.SINGLE, Edge.DASHED + 1)
+_BOND_KINDS = list(Edge)[_BONDS]
 _REVERSED = [edge.reversed for edge in Edge]
 _MEANING_THE_SAME = {
     Edge.WEDGE: [Edge.WEDGE, Edge.BOLD],
@@ -34,7 +36,7 @@ class _Candidate(NamedTuple):
 
     first: int
     second: int
-    classes: Floats
+    classes: list[float]
     presence: float
 
 
@@ -50,6 +52,7 @@ class _Decoder:
         classes = graph.nodes.argmax(1)
         self.classes: list[int] = classes.tolist()
         self.live: list[int] = np.flatnonzero(classes).tolist()
+        self.sureness: list[float] = (graph.nodes.max(1) * np.minimum(1, graph.heat / _FULL_HEAT)).tolist()
         kept = (classes[graph.pairs] != Mark.NONE).all(1)
         self.pairs, self.edges = graph.pairs[kept], graph.edges[kept]
 
@@ -74,9 +77,7 @@ class _Decoder:
         for (one, other), edges in contenders.items():
             best, chance = strongest[one, other], presence[one, other]
             if chance > 0.5:
-                bonds.append(
-                    _bond(ends[best.first], ends[best.second], np.sum([edge.classes for edge in edges], 0), chance)
-                )
+                bonds.append(_bond(ends[best.first], ends[best.second], edges, chance))
                 continue
             for index in (one, other):
                 sites[index].confidence *= (1 - chance) ** 0.5
@@ -97,12 +98,13 @@ class _Decoder:
         """A bond may aim between two glyphs of a label, so all edges between two sites speak for one bond."""
         presence = self.edges[:, _BONDS].sum(1)
         found = defaultdict(list)
-        for index in np.flatnonzero(presence > _NEGLIGIBLE):
-            (first, second), classes = self.pairs[index].tolist(), self.edges[index]
+        likely = presence > _NEGLIGIBLE
+        columns = (column[likely].tolist() for column in (self.pairs, self.edges, presence))
+        for (first, second), classes, chance in zip(*columns, strict=True):
             if self.group[first] > self.group[second]:
-                first, second, classes = second, first, classes[_REVERSED]
+                first, second, classes = second, first, [classes[edge] for edge in _REVERSED]
             if self.group[first] != self.group[second]:
-                candidate = _Candidate(first, second, classes, float(presence[index]))
+                candidate = _Candidate(first, second, classes, chance)
                 found[self.group[first], self.group[second]].append(candidate)
         return found
 
@@ -110,12 +112,11 @@ class _Decoder:
         """Makes the site of a group of keypoints, and notes in `ends` where on it each keypoint is."""
         marks = [node for node in nodes if self.classes[node] < len(Mark)]
         glyphs = self._in_reading_order([node for node in nodes if node not in marks], bonded)
-        sureness = self.graph.nodes[nodes].max(1) * np.minimum(1, self.graph.heat[nodes] / _FULL_HEAT)
         site = Site(
             mark=Mark(self.classes[marks[0]]) if marks else Mark.NONE,
             at=self.points[(marks or glyphs)[0]],
             characters=tuple(map(self._character, glyphs)),
-            confidence=float(sureness.prod()),
+            confidence=prod(self.sureness[node] for node in nodes),
         )
         ends.update({node: End(site, glyphs.index(node) if node in glyphs else 0) for node in nodes})
         return site
@@ -149,9 +150,10 @@ class _Decoder:
                     ends[nearest].site.confidence *= float(rejection[node])
 
 
-def _bond(begin: End, end: End, classes: Floats, presence: float) -> Bond:
-    kind = Edge(_BONDS.start + int(classes[_BONDS].argmax()))
-    share = float(classes[_MEANING_THE_SAME.get(kind, [kind])].sum() / classes[_BONDS].sum())
+def _bond(begin: End, end: End, edges: list[_Candidate], presence: float) -> Bond:
+    classes = list(map(sum, zip(*(edge.classes for edge in edges), strict=True)))
+    kind = max(_BOND_KINDS, key=classes.__getitem__)
+    share = sum(classes[alike] for alike in _MEANING_THE_SAME.get(kind, [kind])) / sum(classes[_BONDS])
     if kind in (Edge.WEDGE_REVERSED, Edge.HASH_REVERSED):
         begin, end, kind = end, begin, kind.reversed
     return Bond(begin, end, kind, presence * share)

@@ -6,7 +6,7 @@ are what the edge does to bonds and labels.
 
 import re
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,8 @@ _BROAD_STROKE = 0.28
 _HALF_GLYPH = 0.11
 
 _SHORT_BOND = 0.85
+_FULL_LENGTH = 0.035
+"""An end bond within this share of the others' length was drawn so: a cut seldom falls on an atom."""
 _WITH_HYDROGEN = re.compile(r"[NO]H\d?|H\d?[NO]")
 
 
@@ -50,8 +52,10 @@ def is_cut_off(drawing: Drawing, box: Rect, page: Ink, bounds: Bounds) -> bool:
         return False
     if (margin <= 0 and not bounds.trimmed) or _has_stump(drawing, page, bounds):
         return True
+    is_inside = bounds.rect.grown(-_NEAR * drawing.unit - 1).holds(np.array([site.at for site in drawing.sites]))
+    outermost = list(compress(drawing.sites, ~is_inside))
     for side in range(4):
-        gaps = {site: _margin_of(site.at, bounds.rect, side) / drawing.unit for site in drawing.sites}
+        gaps = {site: _margins_of(site.at, bounds.rect)[side] / drawing.unit for site in outermost}
         if any(gap < _NEAR and _looks_cut(site, drawing) for site, gap in gaps.items()):
             return True
         if _is_open_ring([site for site, gap in gaps.items() if gap < _FLUSH], drawing):
@@ -63,8 +67,8 @@ def _margins(inner: Rect, outer: Rect) -> tuple[int, int, int, int]:
     return inner.x0 - outer.x0, inner.y0 - outer.y0, outer.x1 - inner.x1, outer.y1 - inner.y1
 
 
-def _margin_of(point: complex, rect: Rect, side: int) -> float:
-    return (point.real - rect.x0, point.imag - rect.y0, rect.x1 - point.real, rect.y1 - point.imag)[side]
+def _margins_of(point: complex, rect: Rect) -> tuple[float, ...]:
+    return point.real - rect.x0, point.imag - rect.y0, rect.x1 - point.real, rect.y1 - point.imag
 
 
 def _looks_cut(site: Site, drawing: Drawing) -> bool:
@@ -79,7 +83,8 @@ def _looks_cut(site: Site, drawing: Drawing) -> bool:
 
 def _is_open_ring(on_edge: Sequence[Site], drawing: Drawing) -> bool:
     """Whether two bonds from different atoms end close together on the edge, as those of a ring that it cuts do."""
-    ends = [links[0][1:] for site in on_edge if site.mark and len(links := drawing.neighbours[site]) == 1]
+    links = [links[0] for site in on_edge if site.mark and len(links := drawing.neighbours[site]) == 1]
+    ends = [(near, far) for bond, near, far in links if abs(bond.length / drawing.bond_length - 1) > _FULL_LENGTH]
     around = {root.site: {root.site, *(far.site for _, _, far in drawing.neighbours[root.site])} for _, root in ends}
     return any(
         one_root.site is not other_root.site
@@ -90,13 +95,8 @@ def _is_open_ring(on_edge: Sequence[Site], drawing: Drawing) -> bool:
 
 
 def _has_half_glyph(drawing: Drawing, rect: Rect) -> bool:
-    return any(
-        _margin_of(character.at, rect, side) < _HALF_GLYPH * drawing.unit
-        for site in drawing.sites
-        for character in site.characters
-        if character.char.isupper() and character.char != "I"
-        for side in range(4)
-    )
+    capitals = (at for site in drawing.sites for char, _, at in site.characters if char.isupper() and char != "I")
+    return any(min(_margins_of(at, rect)) < _HALF_GLYPH * drawing.unit for at in capitals)
 
 
 def _has_stump(drawing: Drawing, page: Ink, bounds: Bounds) -> bool:

@@ -11,6 +11,11 @@ from molgraph.chem.identity import smiles_of
 from molgraph.flags import Flag
 from molgraph.structure import KIND_FLAGS, Vote
 
+SCOUT = "scout"
+"""The first voter. It is the least sure-footed, so it needs more confidence, and counts for less."""
+_SCOUT_SURE = 0.95
+_SCOUT_SHARE = 0.25
+
 _HOPELESS = 0.01
 _SURE = 0.9
 _CERTAIN = 0.995
@@ -43,7 +48,8 @@ def is_settled(votes: Sequence[Vote]) -> bool:
     *earlier, last = votes
     if earlier and all(vote.confidence < _HOPELESS for vote in votes):
         return True
-    if not last.smiles or last.confidence < _SURE or MISREAD.intersection(last.flags):
+    sure = _SCOUT_SURE if last.voter == SCOUT else _SURE
+    if not last.smiles or last.confidence < sure or MISREAD.intersection(last.flags):
         return False
     if any(other.smiles == last.smiles for other in earlier):
         return True
@@ -67,6 +73,13 @@ def fuse(votes: Sequence[Vote]) -> Verdict:
     return Verdict(best, allies, share, stereo_share, frozenset(flags))
 
 
+def fails(votes: Sequence[Vote]) -> bool:
+    """Whether the vote so far would leave a molecule in doubt, and another voter might yet decide it."""
+    flags = set(replay(votes).flags)
+    is_hopeless = all(vote.confidence < _HOPELESS for vote in votes)
+    return bool(flags & {*MISREAD, Flag.DISAGREEMENT, Flag.LOW_CONFIDENCE}) and not flags & _KINDS and not is_hopeless
+
+
 def counted(votes: Sequence[Vote]) -> list[Vote]:
     """Without a challenger's."""
     return [vote for vote in votes if not vote.voter.startswith(SHADOW)]
@@ -78,9 +91,13 @@ def replay(votes: Sequence[Vote]) -> Vote:
     return replace(verdict.winner, flags=tuple(sorted(verdict.flags.union(verdict.winner.flags))))
 
 
+def has_stereo(smiles: str | None) -> bool:
+    return any(sign in (smiles or "") for sign in "@/\\")
+
+
 @lru_cache(maxsize=1024)
 def connectivity(smiles: str | None) -> str | None:
-    if not smiles or not any(sign in smiles for sign in "@/\\"):
+    if not has_stereo(smiles):
         return smiles
     with rdBase.BlockLogs():
         mol = Chem.MolFromSmiles(smiles)
@@ -91,7 +108,8 @@ def _credence(vote: Vote) -> float:
     """How much it counts against another vote. That it saw an R group or an odd wedge takes nothing away."""
     if not vote.smiles:
         return 1e-9 * (Flag.NO_STRUCTURE not in vote.flags)
-    return (0.1 + vote.confidence) * _PENALTY ** len((MISREAD | INCOMPLETE).intersection(vote.flags))
+    faults = len((MISREAD | INCOMPLETE).intersection(vote.flags))
+    return (0.1 + vote.confidence) * _PENALTY**faults * (_SCOUT_SHARE if vote.voter == SCOUT else 1)
 
 
 def _weight(vote: Vote) -> float:

@@ -78,12 +78,12 @@ def touch(one: Drawing, other: Drawing, page: Ink) -> bool:
 
 def _own_ink(inked: Ink, drawing: Drawing, window: Rect) -> Ink:
     """The ink under a drawing's footprint, less any blot that only grazes it, as an unread superscript does."""
+    own, core = inked & footprint([drawing], window), footprint([drawing], window, _CORE)
     count, numbers = cv2.connectedComponents(inked)
-    is_own = np.zeros(count, np.uint8)
-    is_own[numbers[footprint([drawing], window, _CORE) > 0]] = 1
-    own = inked & footprint([drawing], window)
-    under = own.view(bool)
-    own[under] = is_own[numbers[under]]
+    under = np.flatnonzero(own.view(bool))
+    blot, is_own = numbers.ravel()[under], np.zeros(count, np.uint8)
+    is_own[blot[core.ravel()[under] > 0]] = 1
+    own.ravel()[under] = is_own[blot]
     return own
 
 
@@ -123,7 +123,7 @@ def _is_passing_line(piece: Rect, drawing: Drawing) -> bool:
 
 
 def _continues(drawing: Drawing, piece: Rect) -> bool:
-    """Whether a piece stands at the free end of a bond, or against a label."""
+    """Whether a piece stands at the free end of a bond, or against a label, but for over or under it."""
     for site, links in drawing.neighbours.items():
         if site.mark and len(links) == 1:
             way = links[0][1].at - links[0][2].at
@@ -132,6 +132,6 @@ def _continues(drawing: Drawing, piece: Rect) -> bool:
         for character in site.characters:
             offset = (piece.centre - character.at) / drawing.unit
             is_next_letter = abs(offset.real) < 0.75 and abs(offset.imag) < 0.4
-            if is_next_letter or piece.distances(character.at) < 0.48 * drawing.unit:
+            if is_next_letter or (abs(offset.imag) < 0.55 and piece.distances(character.at) < 0.48 * drawing.unit):
                 return True
     return False

@@ -22,6 +22,9 @@ from molgraph.verify import plausible
 from molgraph.verify.edges import Bounds, is_cut_off
 from molgraph.verify.ink import audit, touch
 
+_LEAST_UNIT = 11
+"""In pixels. Capitals are then about five high."""
+
 
 @dataclass(frozen=True, eq=False)
 class Part:
@@ -76,6 +79,7 @@ def examine(
             Flag.CUT_OFF: is_cut_off(drawing, found.box, page, bounds),
             Flag.IMPLAUSIBLE: _is_implausible(drawing, mol),
             Flag.LOW_CONFIDENCE: plausible.has_unsure_count(drawing),
+            Flag.LOW_RESOLUTION: drawing.unit < _LEAST_UNIT,
             Flag.FRAGMENT: plausible.has_open_bond(drawing),
         }
         flags |= {flag for flag, holds in doubts.items() if holds}

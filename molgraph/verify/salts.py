@@ -27,6 +27,7 @@ _SALT_LIKE = re.compile(
     r"(?<!C)H-?C([lI1]|\b)|C[lI]+-?H|Br-?H|H-?Br|TFA|H2O|CO2H|COOH|SO[34]|PO4|^\d?(Na|Li|Ca|Mg)$|^\d?[A-Z][a-z]\d?\+$|^\d?(Cl|Br|X)-$"
     r"|(?i:sa[l1i]t|ch[l1i]or[il1]de|brom[il1]de|(mar|ma[l1i]e|sy[l1i]|tr|[l1i]f|ph|cet|xa[l1i]|ydr)ate$)"
 )
+_MOLECULAR_FORMULA = re.compile(r"C\d\dH\d\d?([BCFINOPS][lIr]?\d?)+")
 _ACID = Chem.MolFromSmarts("[OH][C,S,P]=O")
 _BASE = Chem.MolFromSmarts("[#7;+0;!$(N[C,S]=O)]")
 _NITROGEN_OR_CHARGE = Chem.MolFromSmarts("[#7,!+0]")
@@ -73,7 +74,7 @@ class Salts:
         parsed = [(note, self._ions_in(glyphs_of(note.label))) for note in self.formulas]
         known = [(note, ions) for note, ions in parsed if ions]
         rest = (note for note in (*self.formulas, *self.words) if all(note.box != other.box for other, _ in known))
-        return known + [(note, []) for note in rest if _SALT_LIKE.search(note.label.text)]
+        return known + [(note, []) for note in rest if _is_salt_like(note.label.text)]
 
     def _ions_in(self, glyphs: tuple[Glyph, ...]) -> list[Ion]:
         """The ions that a phrase consists of, as 2HCl·H2O does of two; none if there is anything else in it."""
@@ -130,6 +131,10 @@ class Salts:
 
     def _is_ion(self, part: Part) -> bool:
         return part.mol is not None and part.mol.GetNumAtoms() < 35 and is_counter_ion(part.mol, self.abbreviations)
+
+
+def _is_salt_like(text: str) -> bool:
+    return bool(_SALT_LIKE.search(text)) and not _MOLECULAR_FORMULA.fullmatch(text)
 
 
 def _doubt(compounds: Iterable[Compound]) -> None:

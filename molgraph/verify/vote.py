@@ -10,8 +10,11 @@ from rdkit import Chem
 from molgraph.chem.identity import smiles_of
 from molgraph.flags import Flag
 from molgraph.structure import Vote
-from molgraph.verify.fusion import fuse
+from molgraph.verify.calibration import Calibration
+from molgraph.verify.fusion import fuse, has_stereo
 from molgraph.verify.part import Part
+
+_LIKELY = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,18 +47,31 @@ class Reading:
         return Vote(self.voter, self.smiles, self.confidence, tuple(sorted(flags)))
 
 
-def elect(readings: Sequence[Reading]) -> list[Part]:
+def elected(readings: Sequence[Reading]) -> Reading:
+    winner = fuse([reading.vote for reading in readings]).winner
+    return next(reading for reading in readings if reading.vote is winner)
+
+
+def elect(readings: Sequence[Reading], calibration: Calibration) -> list[Part]:
     """The parts of the best reading."""
     votes = tuple(reading.vote for reading in readings)
     verdict = fuse(votes)
-    best = next(reading for reading in readings if reading.vote is verdict.winner)
+    best = elected(readings)
+    chance, stereo_chance = calibration.chances(votes, verdict)
+    flags = verdict.flags | {Flag.LOW_CONFIDENCE} if chance < _LIKELY and best.smiles else verdict.flags
+    others = {other.smiles: other for other in sorted(readings, key=lambda other: other.confidence)}
     rivals = tuple(
-        replace(other.parts[0].flagged(*verdict.flags, Flag.DISAGREEMENT), votes=votes)
-        for other in {other.smiles: other for other in sorted(readings, key=lambda other: other.confidence)}.values()
+        replace(other.parts[0].flagged(*flags, Flag.DISAGREEMENT), confidence=1 - chance, votes=votes)
+        for other in others.values()
         if len(other.parts) == len(best.parts) == 1 and other.smiles not in (None, best.smiles)
     )
-    share = verdict.share * verdict.stereo_share
     return [
-        replace(part.flagged(*verdict.flags), confidence=part.confidence * share, votes=votes, rivals=rivals)
+        replace(
+            part.flagged(*flags),
+            confidence=chance ** (1 / len(best.parts)),
+            stereo_confidence=stereo_chance if any(has_stereo(vote.smiles) for vote in verdict.allies) else None,
+            votes=votes,
+            rivals=rivals,
+        )
         for part in best.parts
     ]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
 
-from molgraph.networks import ModelError, canvas, load_networks, model_id, onnx_engine, weights
+from molgraph.networks import ModelError, canvas, cpu, load_networks, model_id, weights
 from molgraph.networks.export import export
 from molgraph.networks.torch_engine import TorchNetworks
 from molgraph.reading import Reader
@@ -59,7 +59,7 @@ def test_the_gpu_path_reads_molecules(gpu_path):
 def test_a_cpu_and_a_gpu_give_the_same_answers(gpu_path, inks, graphs, tmp_path, monkeypatch):
     if graphs == "fresh":
         export(tmp_path)
-        monkeypatch.setattr(onnx_engine, "GRAPHS", tmp_path)
+        monkeypatch.setattr(cpu, "GRAPHS", tmp_path)
     networks = load_networks(device="cpu")
     assert_alike(networks.recognise(inks), gpu_path.recognise(inks))
     for maps, other in zip(networks.locate(inks), gpu_path.locate(inks), strict=True):

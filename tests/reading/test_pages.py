@@ -55,7 +55,7 @@ class MissingABond:
     def __init__(self, networks):
         self.locate, self._recognise = networks.locate, networks.recognise
 
-    def recognise(self, inks):
+    def recognise(self, inks, quick=False):
         return [self._suppressed(graph) for graph in self._recognise(inks)]
 
     def _suppressed(self, graph):

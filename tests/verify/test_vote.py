@@ -3,17 +3,23 @@ from rdkit import Chem
 
 from molgraph.flags import Flag
 from molgraph.locate.rect import Rect
+from molgraph.networks.weights import calibration_of
 from molgraph.recognise.drawing import Drawing
-from molgraph.verify import fusion
+from molgraph.verify import fusion, vote
+from molgraph.verify.calibration import Calibration
 from molgraph.verify.part import Part
 from molgraph.verify.plausible import is_nonsense
-from molgraph.verify.vote import Reading, elect
+from molgraph.verify.vote import Reading
 
 
 def reading(smiles, *flags, confidence=0.99):
     return Reading(
         "voter", [Part(Drawing([], 28), Rect(0, 0, 9, 9), Chem.MolFromSmiles(smiles), frozenset(flags), confidence)]
     )
+
+
+def elect(readings):
+    return vote.elect(readings, Calibration.read(calibration_of(None)))
 
 
 def is_settled(readings):
@@ -36,7 +42,7 @@ def test_a_plausible_minority_beats_an_implausible_majority():
 def test_a_split_vote_is_flagged():
     [part] = elect([reading("CCO"), reading("CCN"), reading("CCO")])
     assert (part.smiles, part.flags) == ("CCO", {Flag.DISAGREEMENT})
-    assert part.confidence < 0.7
+    assert part.confidence < elect([reading("CCO")] * 3)[0].confidence
 
 
 def test_missing_an_attachment_point_does_not_win_acceptance():

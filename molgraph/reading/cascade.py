@@ -1,0 +1,39 @@
+"""The voters, in the order in which they are asked. A case leaves the cascade as soon as it is settled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from molgraph.reading.cases import Case, Examiner
+from molgraph.reading.opinions import ask_ocr, ask_outside
+from molgraph.recognise.view import Look
+from molgraph.text import Ocr
+from molgraph.verify.fusion import fails, is_settled
+from molgraph.verify.vote import elected
+from molgraph.voters import Voter
+
+_FURTHER_LOOKS = Look(1), Look(1.25), Look(0.85), Look(1.45)
+_LAST_LOOK = Look(1.1, tilt=3)
+
+
+@dataclass(frozen=True)
+class Cascade:
+    examiner: Examiner
+    ocr: Ocr | None
+    voters: Sequence[Voter]
+
+    def settle(self, cases: Sequence[Case]) -> None:
+        for look in _FURTHER_LOOKS:
+            cases = [case for case in cases if not is_settled(case.votes)]
+            self.examiner.read(cases, look)
+        cases = [case for case in cases if fails(case.votes)]
+        self.examiner.read(cases, _LAST_LOOK)
+        for case in cases:
+            self._ask_others(case)
+
+    def _ask_others(self, case: Case) -> None:
+        parts, ink = list(elected(case.readings).parts), case.sheet.ink
+        if self.ocr and len(parts) == 1 and fails(case.votes):
+            case.readings += filter(None, [ask_ocr(parts[0], ink, self.ocr, self.examiner.abbreviations)])
+        for voter in self.voters:
+            if parts and fails(case.votes):
+                case.readings += filter(None, [ask_outside(parts, ink, voter)])

@@ -1,0 +1,64 @@
+"""Turns the votes on a drawing into the probability that the winner is right. `molgraph calibrate` fits it."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import exp, log
+from pathlib import Path
+
+from molgraph.errors import MolgraphError
+from molgraph.flags import Flag
+from molgraph.structure import Vote
+from molgraph.verify.fusion import INCOMPLETE, MISREAD, SCOUT, Verdict
+
+
+class CalibrationError(MolgraphError):
+    pass
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The weights of two logistic regressions on `evidence`."""
+
+    graph: Mapping[str, float]
+    stereo: Mapping[str, float]
+
+    @classmethod
+    def read(cls, file: Path) -> "Calibration":
+        try:
+            stored = json.loads(file.read_bytes())
+            return cls(*({name: float(value) for name, value in stored[part].items()} for part in ("graph", "stereo")))
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise CalibrationError(f"{file} is not a calibration: {error!r}") from error
+
+    def chances(self, votes: Sequence[Vote], verdict: Verdict) -> tuple[float, float]:
+        """That the graph is right, and that the stereo then is too."""
+        facts = evidence(votes, verdict)
+        graph, stereo = (
+            1 / (1 + exp(-sum(weights.get(name, 0) * value for name, value in facts.items())))
+            for weights in (self.graph, self.stereo)
+        )
+        return graph, stereo
+
+
+def evidence(votes: Sequence[Vote], verdict: Verdict) -> dict[str, float]:
+    best, flags = verdict.winner, set(verdict.winner.flags)
+    counted = [vote for vote in votes if vote.voter != SCOUT] or votes
+    support = sum(vote.confidence for vote in counted if vote in verdict.allies) / len(counted)
+    return {
+        "constant": 1,
+        "sureness": -log(1.001 - best.confidence),
+        "support": support,
+        "least support": log(0.01 + support),
+        "share": verdict.share,
+        "allies": sum(vote in verdict.allies for vote in counted) / len(counted),
+        "stereo share": verdict.stereo_share,
+        "voters": log(len(votes)),
+        "size": log(len(best.smiles or "?") / 40),
+        "misread": bool(flags & MISREAD),
+        "incomplete": bool(flags & INCOMPLETE),
+        "others incomplete": any(INCOMPLETE.intersection(vote.flags) for vote in counted),
+        "ambiguous": bool(flags & {Flag.AMBIGUOUS_LABEL, Flag.LOW_CONFIDENCE}),
+        "unclear stereo": Flag.UNCLEAR_STEREO in flags,
+        "low resolution": Flag.LOW_RESOLUTION in flags,
+    }
