@@ -1,0 +1,56 @@
+"""Distils the scout from the backbone. It learns to give the same features and heatmap, and to sway the GNN alike."""
+
+import torch
+from torch import Tensor, nn
+
+from molgraph.networks import weights
+from molgraph.networks.backbone import SCOUT, STRIDE, Backbone
+from molgraph.synthetic.tiles import Tile
+from molgraph.training.frozen import frozen_model
+from molgraph.training.pruning import pruned
+from molgraph.training.reader import ReaderBatches
+from molgraph.training.settings import Settings
+from molgraph.training.supply import IGNORED, Pick, Supply
+from molgraph.training.task import Batch, Losses, Task, as_input, fast_convolutions
+
+_PRUNING_TILES = 24
+_TEMPERATURE = 2
+_PAPER = 0.03
+"""How much the features count away from ink, where the GNN seldom looks."""
+
+
+class ScoutTask(Task):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        supply = Supply(Tile, settings)
+        self.batches, self.digest = ReaderBatches(supply, padded=settings.device == "cuda"), supply.digest
+        self.teacher, self.scout = frozen_model(settings.start), Backbone(SCOUT)
+        self.files = {weights.SCOUT: self.scout}
+        if settings.from_scratch or not weights.read_scout(settings.start):
+            inks = [supply.tile(Pick(False, number)).ink for number in range(_PRUNING_TILES)]
+            start = pruned(self.teacher.backbone, as_input(torch.stack(list(map(torch.from_numpy, inks)))))
+            self.scout.load_state_dict(start.state_dict())
+        self.scout.eval()  # Pruning leaves batch norms with no statistics: they are only gains.
+
+    def forward(self, batch: Batch) -> Losses:
+        ink = as_input(batch["ink"])
+        with fast_convolutions(ink):
+            (features, heat), (wanted, wanted_heat) = self.scout(ink), self.teacher.backbone(ink)
+        near_ink = (nn.functional.max_pool2d(ink, 3 * STRIDE, STRIDE, STRIDE) > 0.2) + _PAPER
+        keypoints = (batch["nodes"] != IGNORED).sum().clamp(min=1)
+        nodes, scripts, edges = map(_divergence, self._logits(features, batch), self._logits(wanted, batch))
+        return {
+            "features": 2 * ((features - wanted) ** 2 * near_ink).sum() / (wanted**2 * near_ink).sum(),
+            "heat": 2 * ((heat.sigmoid() - wanted_heat.sigmoid()) ** 2).sum() / keypoints,
+            "nodes": ((nodes + 0.3 * scripts) * (batch["nodes"] != IGNORED)).sum() / keypoints,
+            "edges": (edges * (batch["edges"] != IGNORED)).sum() / keypoints,
+        }
+
+    def _logits(self, features: Tensor, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+        gnn, column = self.teacher.classifier, features.transpose(0, 1).flatten(1, 2)
+        return gnn.logits(*gnn.sample(column, batch["xy"], batch["pairs"]), batch["pairs"].t())
+
+
+def _divergence(logits: Tensor, wanted: Tensor) -> Tensor:
+    ours, theirs = ((scores / _TEMPERATURE).log_softmax(1) for scores in (logits, wanted))
+    return (theirs.exp() * (theirs - ours)).sum(1)
