@@ -1,10 +1,11 @@
 """Builds the molecule that a drawing shows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from rdkit import Chem, rdBase
+from rdkit.Chem import rdqueries
 
 from molgraph.chem import layout, markush, stereo, variation
 from molgraph.chem.labels import Abbreviations, Glyph, Label, Link, Side, parse_label, ring_label
@@ -26,6 +27,10 @@ UNREAD = "inscription"
 """On a repeat: which of the drawing's inscriptions gives its text."""
 _CONFIDENCE = "confidence"
 _CERTAIN = 0.995
+# Queries find the few that have a confidence much faster than a loop over all.
+_DOUBTED_ATOM = rdqueries.HasPropQueryAtom(_CONFIDENCE)
+_DOUBTED_BOND = Chem.MolFromSmarts("*~*")
+_DOUBTED_BOND.GetBondWithIdx(0).SetQuery(rdqueries.HasPropQueryBond(_CONFIDENCE))
 
 
 class Molecule(NamedTuple):
@@ -40,9 +45,15 @@ def build(drawing: Drawing, abbreviations: Abbreviations) -> Molecule:
         return Molecule(builder.finish(), frozenset(builder.flags))
 
 
-def confidences(elements: Iterable[Chem.Atom | Chem.Bond]) -> tuple[float, ...]:
-    """How sure the reader was of each of some atoms or bonds of a built molecule."""
-    return tuple(element.GetDoubleProp(_CONFIDENCE) if element.HasProp(_CONFIDENCE) else 1.0 for element in elements)
+def confidences(mol: Chem.Mol) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """How sure the reader was of each atom and each bond of a built molecule."""
+    atoms, bonds = [1.0] * mol.GetNumAtoms(), [1.0] * mol.GetNumBonds()
+    for atom in mol.GetAtomsMatchingQuery(_DOUBTED_ATOM):
+        atoms[atom.GetIdx()] = atom.GetDoubleProp(_CONFIDENCE)
+    for ends in mol.GetSubstructMatches(_DOUBTED_BOND, maxMatches=len(bonds) * 2 or 1):
+        bond = mol.GetBondBetweenAtoms(*ends)
+        bonds[bond.GetIdx()] = bond.GetDoubleProp(_CONFIDENCE)
+    return tuple(atoms), tuple(bonds)
 
 
 def glyphs_of(site: Site) -> tuple[Glyph, ...]:

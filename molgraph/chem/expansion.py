@@ -13,7 +13,8 @@ _MOST_ATOMS = 999
 def expanded(mol: Chem.Mol, bond_length: float) -> Chem.Mol | None:
     """The fixed molecule, laid out anew. None if anything in it is open, or the copies do not fit together."""
     units = [(set(repeat.GetAtoms()), markush.subscript_of(repeat)) for repeat in markush.repeats(mol)]
-    if markush.dummies(mol) or not all(_COUNT.fullmatch(count) for _, count in units):
+    is_named = any(group.GetProp("TYPE") == "DAT" for group in Chem.GetMolSubstanceGroups(mol))
+    if is_named or markush.dummies(mol) or not all(_COUNT.fullmatch(count) for _, count in units):
         return None
     units.sort(key=lambda unit: len(unit[0]))  # Inner ones first, so that their copies are copied.
     origin, whole = layout.points(mol)[0], Chem.Mol(mol)

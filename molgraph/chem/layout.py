@@ -63,7 +63,11 @@ def lay_out(mol: Chem.Mol, drawn: Mapping[int, complex], bond_length: float) -> 
         scale = BOND_LENGTH / bond_length
         fixed = {atom: Point2D(point.real * scale, -point.imag * scale) for atom, point in drawn.items()}
         with rdBase.BlockLogs():
-            rdDepictor.Compute2DCoords(mol, canonOrient=False, coordMap=fixed, forceRDKit=True)
+            try:
+                rdDepictor.Compute2DCoords(mol, canonOrient=False, coordMap=fixed, forceRDKit=True)
+            except RuntimeError:  # Two drawn atoms share a place, so there is no direction to go by.
+                rdDepictor.Compute2DCoords(mol, forceRDKit=True)
+                place(mol, points(mol) + np.mean(list(drawn.values())) * scale)
         at = points(mol) / scale
     at[list(drawn)] = list(drawn.values())
     place(mol, at)

@@ -37,7 +37,7 @@ def perceive(mol: Chem.RWMol, marks: Sequence[StereoMark], drawn: Mapping[int, c
     """Sets the stereo of a sanitised molecule that has coordinates, of which only those in `drawn` are evidence."""
     flags: set[Flag] = set()
     projected = projections(mol, drawn)
-    centres = _possible_centres(mol) if marks or projected else set()
+    centres = possible_centres(mol) if marks or projected else set()
     marks, from_above = _without_haworth_rings(mol, marks, drawn, centres) if centres else (marks, {})
     unread = centres - from_above.keys() - {mark.begin for mark in marks}
     if any(len(unread & atoms) >= least for atoms, least in projected):
@@ -66,7 +66,7 @@ def perceive(mol: Chem.RWMol, marks: Sequence[StereoMark], drawn: Mapping[int, c
     return flags
 
 
-def _possible_centres(mol: Chem.Mol) -> set[int]:
+def possible_centres(mol: Chem.Mol) -> set[int]:
     found = Chem.FindPotentialStereo(Chem.Mol(mol))
     return {element.centeredOn for element in found if element.type == Chem.StereoType.Atom_Tetrahedral}
 

@@ -1,18 +1,24 @@
 """Notices substituents in a table. They are often drawn with a bare bond, and would pass for methyl compounds."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 from rdkit import Chem
 
+from molgraph.chem import markush
 from molgraph.flags import Flag
 from molgraph.locate.furniture import Furniture
 from molgraph.locate.rect import Rect
 from molgraph.recognise.notes import Note
-from molgraph.verify.compound import Compound
+from molgraph.text import PageText
+from molgraph.verify.compound import Cell, Compound
 from molgraph.verify.part import Part
 
-_VARIABLE = re.compile(r"R[\da-e']|^-?(R|[AEGJLMQTUVWXYZ]|Ar|Het|Cy|Ring[A-Z])[\d']{0,2}[a-e]?-?$|(?i:ubst.t)")
+_NAME = re.compile(r"(R|[AEGJLMQTUVWXYZ]|Ar|Het|Cy|Ring[A-Z])[\d']{0,2}[a-e]?")
+_VARIABLE = re.compile(rf"R[\da-e']|^-?{_NAME.pattern}-?$|^\({_NAME.pattern}\)[a-z]$|(?i:ubst.t)")
+_DECORATION = re.compile(r"^[-(]|(-|\)[a-z])$")  # of -L- and (R1)n
+_LEGIBLE = 0.8
 _OVER_ITS_RULE = 2.5
 _LARGEST_SUBSTITUENT = 24
 _END_DUMMY = Chem.MolFromSmarts("[#0D1]")
@@ -33,23 +39,65 @@ def headings_over(part: Part, furniture: Furniture) -> list[Rect]:
 
 
 def is_substituent(compound: Compound, page: Sequence[Compound], notes: Sequence[Note], furniture: Furniture) -> bool:
-    """It is one if a variable heads its column, or if it has a bare bond and its table hangs under a core it lacks."""
+    compound.cell = _cell(compound, page, notes, furniture, PageText())
+    return compound.cell is not None
+
+
+def find_cells(page: Sequence[Compound], notes: Sequence[Note], furniture: Furniture, text: PageText) -> None:
+    """Gives each substituent in a table its cell, and flags it as a fragment."""
+    for compound in page:
+        compound.cell = _cell(compound, page, notes, furniture, text)
+        if compound.cell:
+            compound.flags.add(Flag.FRAGMENT)
+
+
+def _cell(
+    compound: Compound, page: Sequence[Compound], notes: Sequence[Note], furniture: Furniture, text: PageText
+) -> Cell | None:
+    """It is one if a variable heads its column, or if it has an open bond and its table hangs under a core it lacks."""
     part = compound.parts[0]
-    rules, headings = furniture.rules_over(part.box), headings_over(part, furniture)
-    if not rules or Flag.MARKUSH in part.flags:
-        return False
-    if any(note.box in headings and _VARIABLE.search(note.label.text) for note in notes):
-        return True
-    if not part.drawing.bare_ends or not part.mol or part.mol.GetNumAtoms() > _LARGEST_SUBSTITUENT:
-        return False
-    table = Rect.union(rules)
+    rules, is_marked = furniture.rules_over(part.box), Flag.FRAGMENT in part.flags
+    if not rules or (Flag.MARKUSH in part.flags and not is_marked):
+        return None
+    cores = _cores_over(Rect.union(rules), page)
+    headings = list(_headings(part, notes, furniture, text))
+    for core, name in product(cores, (name for name, _ in headings)):
+        if bonds := _variables(core).get(name):
+            return Cell(name, core, bonds)
+    if names := [name for name, is_sure in headings if is_sure or part.drawing.bare_ends]:
+        return Cell(names[0], None, None) if _NAME.fullmatch(names[0]) else Cell(None, next(iter(cores), None), None)
+    is_small = part.mol is not None and part.mol.GetNumAtoms() <= _LARGEST_SUBSTITUENT
+    is_open = is_marked or (is_small and bool(part.drawing.bare_ends))
+    if not is_open or not cores or (part.mol and any(_holds_core(part.mol, core.parts[0]) for core in cores)):
+        return None
+    return Cell(None, cores[0], None)
+
+
+def _cores_over(table: Rect, page: Sequence[Compound]) -> list[Compound]:
+    """Nearest first."""
     cores = [
-        core
+        other
         for other in page
-        if Flag.MARKUSH in (core := other.parts[0]).flags and core.box.y1 < table.y1
-        if table.x0 < core.box.centre.real < table.x1
+        if other.parts[0].flags & {Flag.MARKUSH, Flag.FRAGMENT} == {Flag.MARKUSH}
+        if other.box.y1 < table.y1 and table.x0 < other.box.centre.real < table.x1
     ]
-    return bool(cores) and not any(_holds_core(part.mol, core) for core in cores)
+    return sorted(cores, key=lambda core: -core.box.y1)
+
+
+def _variables(core: Compound) -> dict[str, int]:
+    """With the number of bonds of each."""
+    mol = core.parts[0].mol
+    return {markush.label_of(atom): atom.GetDegree() for atom in markush.dummies(mol)} if mol else {}
+
+
+def _headings(part: Part, notes: Sequence[Note], furniture: Furniture, text: PageText) -> Iterator[tuple[str, bool]]:
+    """The variables over its column, nearest first, and whether each is surely read."""
+    for box in sorted(set(headings_over(part, furniture)), key=lambda box: -box.y0):
+        printed = text.is_typeset and text.in_layer(box)
+        spelt = [(note.label.text, note.label.confidence > _LEGIBLE) for note in notes if note.box == box]
+        for words, is_sure in [("".join(printed.split()), True)] if printed else spelt:
+            if _VARIABLE.search(words):
+                yield _DECORATION.sub("", words), is_sure
 
 
 def _holds_core(mol: Chem.Mol, core: Part) -> bool:
