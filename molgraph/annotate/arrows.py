@@ -54,10 +54,10 @@ class Arrow:
         return abs(middle.imag) < gap and 0 < middle.real < self.length
 
 
-def find_arrows(ink: Ink, unit: float, taken: Sequence[Rect] = ()) -> list[Arrow]:
-    """In a page or any part of one. Naming what is `taken` by prose and drawings saves most of the time."""
+def find_arrows(ink: Ink, unit: float, prose: Sequence[Rect] = ()) -> list[Arrow]:
+    """In a page or any part of one. Naming its lines of `prose` saves most of the time."""
     arrows: list[Arrow] = []
-    for arrow in (arrow for legs in find_strokes(ink, unit, taken) for arrow in _headed(ink, legs, unit)):
+    for arrow in (arrow for legs in find_strokes(ink, unit, prose) for arrow in _headed(ink, legs, unit)):
         if not any(known.runs_by(arrow, 0.3 * unit) and abs(known.way - arrow.way) < 0.2 for known in arrows):
             arrows.append(arrow)
     twins = [

@@ -26,11 +26,12 @@ class _Side(NamedTuple):
 def find_scheme(page: Layout, as_displayed: Callable[[Rect], Box]) -> Scheme:
     signs = Signs(page)
     steps = _Steps(signs)
-    reactions = []
+    reactions: list[Reaction] = []
     for token, arrow in steps.arrows.items():
         before, after = steps.side(token, -1), steps.side(token, 1)
         ends = _drawings(before.tokens) or (NOT_READ,), _drawings(after.tokens) or (NOT_READ,)
-        if max(ends[0] + ends[1]) >= 0 and ends[0] != ends[1]:
+        is_twin = any(ends == (one.reactants, one.products) for one in reactions)  # Two arrows for several steps.
+        if max(ends[0] + ends[1]) >= 0 and ends[0] != ends[1] and not is_twin:
             conditions, sure = signs.conditions[arrow], before.confidence * after.confidence
             texts, box = conditions.read(page.text), as_displayed(arrow.box)
             reactions.append(Reaction(*ends, conditions.reagents, *texts, arrow.kind, box, sure))

@@ -25,8 +25,10 @@ class Signs:
         self._unit, self._drawn = page.unit, [compound.box for compound in page.compounds]
         width = page.ink.shape[1]
         prose = prose_lines(page.furniture.texts, width)
-        found = find_arrows(page.text.ink, page.unit, [*prose, *self._drawn])  # Wiping drawings off cuts arrows.
-        arrows = [arrow for arrow in found if self._is_apart(arrow.box)]
+        ink = page.text.ink.copy()
+        for box in self._drawn:  # What is wiped off around a drawing can cut an arrow in two.
+            ink[box.slices] = page.ink[box.slices]
+        arrows = [arrow for arrow in find_arrows(ink, page.unit, prose) if self._is_apart(arrow.box)]
         self.arrows = {Token(Sort.ARROW, arrow.box): arrow for arrow in arrows}
         self._columns = Columns([*self._drawn, *(arrow.box for arrow in arrows)], prose, width)
 

@@ -34,12 +34,12 @@ class Stroke(NamedTuple):
         return Stroke(self.start * factor, self.end * factor, self.gap)
 
 
-def find_strokes(ink: Ink, unit: float, taken: Sequence[Rect]) -> Iterator[list[Stroke]]:
+def find_strokes(ink: Ink, unit: float, prose: Sequence[Rect]) -> Iterator[list[Stroke]]:
     """For each line, the line itself, or if it bends or forks the legs that lead out to its ends."""
     step = max(1, min(int(unit / _WORKING_UNIT), *ink.shape))
     mask = np.greater(decimate(ink, step), 70).view(np.uint8)
-    for box in taken:
-        mask[box.scaled(1 / step).slices] = 0
+    for line in prose:
+        mask[line.scaled(1 / step).slices] = 0
     return ([stroke.scaled(step) for stroke in line] for line in _lines(mask, unit / step))
 
 
