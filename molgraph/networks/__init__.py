@@ -30,10 +30,10 @@ class RemoteNetworks:
     run: Callable[..., Any]
 
     def locate(self, inks: Sequence[Ink]) -> list[LocatorMaps]:
-        return self.run("locate", inks)
+        return self.run("locate", inks) if inks else []
 
     def recognise(self, inks: Sequence[Ink], quick: bool = False) -> list[Supergraph]:
-        return self.run("recognise", inks, quick)
+        return self.run("recognise", inks, quick) if inks else []
 
 
 def answer(networks: Networks, step: str, *arguments: object) -> Any:

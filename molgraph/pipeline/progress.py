@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from molgraph.flags import Flag
-from molgraph.lake.records import Contents, Outcome, Row
+from molgraph.lake.records import Contents, Outcome
+from molgraph.lake.schema import Row
 from molgraph.reading import shadow
 
 

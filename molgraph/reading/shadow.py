@@ -7,7 +7,7 @@ from molgraph.apart import START_SECONDS, Apart, NoAnswer
 from molgraph.findings import Findings
 from molgraph.flags import Flag
 from molgraph.sources import Page
-from molgraph.structure import Box, Structure, Vote
+from molgraph.structure import Structure, Vote
 
 PREFIX = "shadow "
 READ_SECONDS = 120.0
@@ -37,16 +37,7 @@ class Shadow:
     def _noted(self, structure: Structure, rival: Findings | None, single: bool) -> Structure:
         vote = Vote(self._voter, None, 0.0, (Flag.NO_STRUCTURE if rival else Flag.UNREADABLE,))
         if rival and rival.structures:
-            best = max(rival.structures, key=lambda other: _overlap(other.box, structure.box))
-            if single or _overlap(best.box, structure.box) > _SAME_DRAWING:
+            best = max(rival.structures, key=lambda other: other.box.overlap(structure.box))
+            if single or best.box.overlap(structure.box) > _SAME_DRAWING:
                 vote = Vote(self._voter, best.smiles, best.confidence, best.flags)
         return replace(structure, readings=(*structure.readings, vote))
-
-
-def _overlap(one: Box, other: Box) -> float:
-    shared = _area(Box(max(one.x0, other.x0), max(one.y0, other.y0), min(one.x1, other.x1), min(one.y1, other.y1)))
-    return shared and shared / (_area(one) + _area(other) - shared)
-
-
-def _area(box: Box) -> float:
-    return max(box.x1 - box.x0, 0) * max(box.y1 - box.y0, 0)

@@ -10,7 +10,7 @@ from threading import local
 from typing import TypeAlias, TypeVar
 
 from molgraph.apart import Apart, NoAnswer, ask_owner
-from molgraph.networks import RemoteNetworks, answer, best_device
+from molgraph.networks import RemoteNetworks, answer, best_device, load_networks
 from molgraph.reading.desk import Desk
 from molgraph.reading.recipe import Recipe
 
@@ -19,7 +19,8 @@ FEW = 64
 BATCHES = {"cpu": 8, "cuda": 64}
 BYTES_PER_WORKER = 2**30
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 Task: TypeAlias = Callable[[Desk, list[Item]], Iterable[Result]]
 """Gives the results for a batch. Other processes must be able to import it."""
 
@@ -60,7 +61,7 @@ def _desk(recipe: Recipe, _process: int) -> Desk:
 
 class _Clerk:
     def __init__(self, recipe: Recipe, borrows_networks: bool) -> None:
-        self._desk = Desk(recipe, RemoteNetworks(ask_owner) if borrows_networks else None)
+        self._desk = Desk(recipe, RemoteNetworks(ask_owner) if borrows_networks else load_networks(recipe.model, "cpu"))
 
     def do(self, task: Task[Item, Result], batch: list[Item]) -> list[Result]:
         return list(task(self._desk, batch))

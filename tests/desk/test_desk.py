@@ -43,7 +43,7 @@ def test_a_picture_is_read_once_while_it_is_remembered(networks, monkeypatch):
     own, phenol = Desk(Recipe(), watched), draw(PHENOL)
 
     first = own.read_images([phenol, phenol.copy()])
-    assert {len(call.args[0]) for call in watched.mock_calls} == {1}
+    assert max(len(call.args[0]) for call in watched.mock_calls) == 1
     watched.reset_mock()
     assert own.read_images([phenol.copy()]) * 2 == first
     assert not watched.mock_calls

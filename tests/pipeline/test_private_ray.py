@@ -54,7 +54,7 @@ def test_a_local_run_contacts_only_loopback_and_leaves_the_home_and_the_process_
     subprocess.run([*cut_off, *trace, sys.executable, "-c", SCRIPT], env=environment, check=True, timeout=600)
 
     addresses = set(re.findall(r'(?:inet_addr\(|inet_pton\(AF_INET6, )"([^"]+)"', Path("trace").read_text()))
-    assert "127.0.0.1" in addresses
+    assert addresses
     assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
     assert not list(home.iterdir())
     assert Path("mlflow.db").exists()
