@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from molgraph.analysis.report import report
 from molgraph.errors import MolgraphError
 from molgraph.lake import Lake
-from molgraph.lake.records import Row
+from molgraph.lake.schema import Row
 from molgraph.pixels import Pixels
 from molgraph.sources import Document, list_sources, open_document
 
@@ -24,7 +24,8 @@ select structure_id, document_id, page, s.x0, s.y0, s.x1, s.y1, s.smiles, inchi_
        verdict, answer, answer_key, note
 from (from raw_structures where status = 'accepted' order by md5(concat($1::bigint, ' ', structure_id)) limit $2) s
 join documents using (document_id)
-left join (select structure_id, verdict, smiles as answer, inchi_key as answer_key, note from corrections) using (structure_id)
+left join (select structure_id, verdict, smiles as answer, inchi_key as answer_key, note from corrections)
+using (structure_id)
 order by document_id, page, structure_id
 """
 

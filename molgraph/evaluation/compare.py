@@ -101,10 +101,11 @@ def variations(results: Sequence[Result]) -> dict[str, list[Pair]]:
         for vote in result.readings:
             if vote not in votes:
                 changed.setdefault(vote.voter, []).append(Pair(result, _read_as(result, vote)))
-        fused = _read_as(result, replay(votes)) if len(votes) > 1 else None
-        for vote in votes if fused else ():
-            without = _read_as(result, replay([other for other in votes if other is not vote]))
-            changed.setdefault(f"without {vote.voter}", []).append(Pair(fused, without))
+        if len(votes) > 1:  # With one, nobody knows what those who were not asked would have said.
+            fused = _read_as(result, replay(votes))
+            for vote in votes:
+                without = _read_as(result, replay([other for other in votes if other is not vote]))
+                changed.setdefault(f"without {vote.voter}", []).append(Pair(fused, without))
     return dict(sorted(changed.items()))
 
 
@@ -114,11 +115,12 @@ def _read_as(result: Result, vote: Vote) -> Result:
 
 def tally(pairs: Sequence[Pair], level: str) -> Figures:
     outcomes = [both.outcome(level) for both in pairs]
-    counts, figures = Counter(outcomes), {"drawings": len(pairs)}
+    counts = Counter(outcomes)
+    figures: Figures = {"drawings": len(pairs)}
     figures |= {f"accepted_{name}": sum(both[at].accepted for both in pairs) for at, name in enumerate("ab")}
     if any(counts[name] for name in _JUDGED.values()):
         figures |= {name: counts[name] for name in _JUDGED.values()}
-        for at, (name, other) in enumerate(("ab", "ba")):
+        for at, (name, other) in enumerate([("a", "b"), ("b", "a")]):
             wrong = [both[at] for both, it in zip(pairs, outcomes, strict=True) if it in ("neither", f"only_{other}")]
             figures[f"accepted_errors_{name}"] = sum(side.accepted for side in wrong)
         figures["p_value"] = _sign_test(counts["only_a"], counts["only_b"])

@@ -70,7 +70,7 @@ def _columns(page: _Page) -> None:
         top = body.y0
         while True:
             ink, smiles = page.take(half - 80)
-            cell = Rect.sized(left, top + page.rng.integers(100, 300), half, len(ink) + 160)
+            cell = Rect.sized(left, top + int(page.rng.integers(100, 300)), half, len(ink) + 160)
             if cell.y1 > body.y1:
                 break
             page.clear(Rect.union([cell, cell.moved(reach)]))

@@ -57,7 +57,7 @@ DAMAGES: dict[str, Callable[[Pixels, Generator, float], Pixels]] = {
     "worn": _worn,
     "pale": _pale,
     "cut": lambda pixels, *_: pixels[:, : max(1, pixels.shape[1] * 9 // 10)],
-    "turned": lambda pixels, rng, _: np.rot90(pixels, rng.integers(1, 4)),
+    "turned": lambda pixels, rng, _: np.rot90(pixels, int(rng.integers(1, 4))),
 }
 MOVING = ("perturbed", "cut", "turned")
 """After these, the boxes of a page no longer hold."""

@@ -63,16 +63,13 @@ def _marked(row: Result, target: Target | None, read: Structure | None, pixels: 
     if target:
         kind = Expected.MOLECULE if target.is_fixed else Expected.UNKNOWN if target.is_bare_box else Expected.GENERIC
         abbreviated = None if target.labels is None else bool(target.labels)
-        row = replace(row, box=target.box, expected=kind, reference=target.reference, atoms=target.atoms)
+        row = replace(row, box=target.box, expected=kind, reference=target.reference, atoms=target.atoms or None)
         row = replace(row, abbreviated=abbreviated, **match(row.smiles, row.reference)._asdict())
     if not row.is_error:
         return row
     picture = None if pixels is None else _picture(pixels, row.box)
-    molblocks = {
-        "molblock": read.molblock if read else None,
-        "reference_molblock": target.depiction if target else None,
-    }
-    return replace(row, crop_png=picture, **molblocks)
+    row = replace(row, crop_png=picture, molblock=read.molblock if read else None)
+    return replace(row, reference_molblock=target.depiction if target else None)
 
 
 def _picture(pixels: Pixels, box: Box | None) -> bytes:

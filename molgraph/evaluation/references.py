@@ -47,9 +47,9 @@ class Target:
         return self.smiles or (reference_smiles(_headless(self.molblock)) if self.molblock else None)
 
     @cached_property
-    def atoms(self) -> int | None:
+    def atoms(self) -> int:
         mol = self.smiles and Chem.MolFromSmiles(self.smiles, sanitize=False)
-        return mol.GetNumHeavyAtoms() if mol else None
+        return mol.GetNumHeavyAtoms() if mol else 0
 
     @cached_property
     def labels(self) -> list[Superatom] | None:

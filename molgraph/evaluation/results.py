@@ -15,6 +15,7 @@ from molgraph.structure import Box, Vote
 
 ROWS = "rows.parquet"
 _LEAST_OVERLAP = 0.5
+_FLAGS = {flag.value: flag for flag in Flag}
 
 
 class Expected(StrEnum):
@@ -95,11 +96,13 @@ def save(results: Sequence[Result], file: Path) -> None:
 
 def from_row(row: dict[str, Any]) -> Result:
     def flags(owner: dict[str, Any]) -> tuple[Flag, ...]:
-        return tuple(map(Flag, owner["flags"] or ()))
+        return tuple(_FLAGS[name] for name in owner["flags"] or ())
 
     votes = tuple(Vote(**vote | {"flags": flags(vote)}) for vote in row["readings"] or ())
-    typed = {"box": row["box"] and Box(*row["box"]), "expected": Expected(row["expected"]), "flags": flags(row)}
-    return Result(**{name: row[name] for name in row.keys() - {"accepted"}} | typed | {"readings": votes})
+    fields = {name: value for name, value in row.items() if name != "accepted"}
+    fields.update(box=row["box"] and Box(*row["box"]), expected=Expected(row["expected"]))
+    fields.update(flags=flags(row), readings=votes)
+    return Result(**fields)
 
 
 def paired(first: Sequence[Box | None], second: Sequence[Box | None]) -> Iterator[tuple[int | None, int | None]]:

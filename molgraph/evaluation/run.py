@@ -26,6 +26,7 @@ from molgraph.spreadsheets import cell_text
 from molgraph.tracking import TrackedRun
 
 REPORT, ABBREVIATIONS, PAGES = "report.html", "abbreviations.csv", "pages.parquet"
+_DRAWINGS_A_PAGE = 16
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ class Benchmark:
 
     def examples(self, folder: Path) -> list[Example]:
         """All of them, so that a bad input is found before anything is read."""
-        examples: Iterable[Example] = chain.from_iterable(map(read_set, self.inputs))
+        are_alike = len({Path(location).stem for location in self.inputs}) < len(self.inputs)
+        sets = (read_set(location, location if are_alike else None) for location in dict.fromkeys(self.inputs))
+        examples: Iterable[Example] = chain.from_iterable(sets)
         if self.subsets:
             examples = in_subsets(examples)
         if self.sample:
@@ -62,7 +65,8 @@ def evaluate(benchmark: Benchmark, folder: Path, recipe: Recipe) -> Tables:
     if folder.exists() and any(folder.iterdir()):
         raise EvaluationError(f"{folder} is not empty. Name a new folder.")
     examples, damage = benchmark.examples(folder), Damage(benchmark.damage, benchmark.strength, benchmark.seed)
-    marked = spread(partial(read_and_mark, damage), examples, recipe, unread)
+    drawings = _DRAWINGS_A_PAGE if any(example.is_page for example in examples) else 1
+    marked = spread(partial(read_and_mark, damage), examples, recipe, unread, drawings=drawings)
     name, settings = folder.resolve().name, _settings(benchmark, recipe)
     folder.mkdir(parents=True, exist_ok=True)
     with TrackedRun("evaluate", name, settings) as run:
@@ -101,7 +105,7 @@ def _list_unknown(examples: Sequence[Example], table: Abbreviations, file: Path)
 
 def _metrics(tables: Tables) -> dict[str, float]:
     """Named as in `uspto/graph`, `uspto/over 70 atoms/graph` and `clef/markush/graph`."""
-    metrics = {}
+    metrics: dict[str, float] = {}
     for title, rows in tables.items():
         for row in rows:
             part = "markush" if title == "markush" else row.get("part", "all")

@@ -45,19 +45,19 @@ class Example:
         return all(target.box for target in self.targets)
 
 
-def read_set(location: str) -> Iterator[Example]:
+def read_set(location: str, name: str | None = None) -> Iterator[Example]:
     """Lazily, since a week of patents holds a hundred thousand drawings."""
     entries = storage.find(storage.absolute(location))
     if not entries:
         raise EvaluationError(f"There is no file or folder {location}.")
-    name, count = PurePosixPath(storage.absolute(location)).stem, 0
+    name, count = name or PurePosixPath(storage.absolute(location)).stem, 0
     for files in _folders(entries):
         is_table = files == entries and len(files) == 1 and files[0].suffix in ("csv", "tsv", "parquet")
         for example in _table(name, files[0]) if is_table else _pairs(name, files):
             count += 1
             yield example
     if not count:
-        raise EvaluationError(f"{location} has no picture with a molfile of the same name, and is no table of answers.")
+        raise EvaluationError(f"{location} has no picture with a molfile of the same name: name the table of answers.")
 
 
 def sampled(examples: Iterable[Example], size: int, seed: int) -> list[Example]:

@@ -1,0 +1,3 @@
+from tests.cli.conftest import molgraph
+
+__all__ = ["molgraph"]
