@@ -43,5 +43,5 @@ def test_the_steps_end_in_the_molecule_that_was_drawn(folder):
 
 def test_two_models_are_compared(folder):
     text, kinds = run(folder, 3)
-    assert all(words in text for words in ("params.model", "metrics.structures.accepted", "shipped", "rounded"))
+    assert all(words in text for words in ("params.model", "metrics.drugs/graph", "both_right", "shipped", "rounded"))
     assert "image/png" in kinds
