@@ -42,6 +42,8 @@ class Corpus:
         if not any(map(parse, entries[:100])):
             raise MolgraphError(f"{molecules} must have a SMILES at the start of each line, or a column named smiles")
         self.excluded = {_excluded(entry, exclude) for entry in _entries(exclude)} - {""} if exclude else set()
+        if exclude and not self.excluded:
+            raise MolgraphError(f"{exclude} holds no molecules to exclude")
         kinds = defaultdict(list)
         for smiles in entries:
             kinds[len(smiles).bit_length(), _FEATURES.intersection(smiles)].append(smiles)
@@ -55,8 +57,8 @@ class Corpus:
         mol = parse(smiles)
         if mol is None or mol.GetNumAtoms() > _LARGEST or self._excludes(mol):
             return None
-        if grafts.chance(0.13):
-            mol = parse(_complex(grafts) if grafts.chance(0.25) else grafts.one_of(_CAGES) + smiles)
+        if grafts.chance(0.19):
+            mol = parse(_complex(grafts) if grafts.chance(0.14) else grafts.one_of(_CAGES) + smiles)
             return None if mol is None or self._excludes(mol) else mol
         return mol
 

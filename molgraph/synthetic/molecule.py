@@ -56,10 +56,11 @@ class Molecule:
         self.points: Points = mol.GetConformer().GetPositions() @ np.array([1, -1j, 0]) / RDKIT_BOND
         atoms = [mol.GetAtomWithIdx(index) for index in range(mol.GetNumAtoms())]
         self.atoms = [Atom(a.GetSymbol(), a.GetTotalNumHs(), a.GetFormalCharge(), a.GetIsotope()) for a in atoms]
+        orders = Chem.GetAdjacencyMatrix(mol, useBO=True, force=True)  # Far quicker than a call for each bond.
+        if (orders != orders.T).any():  # A dative bond counts at only one end, and in no ring unless asked.
+            Chem.GetSymmSSSR(mol, includeDativeBonds=True)
         self.rings: list[tuple[int, ...]] = list(mol.GetRingInfo().AtomRings())
         self.aromatic = [ring for ring in self.rings if all(atoms[index].GetIsAromatic() for index in ring)]
-        # One matrix is far quicker than a call for each bond. A dative bond counts at only one of its ends.
-        orders = Chem.GetAdjacencyMatrix(mol, useBO=True, force=True)
         orders = np.triu(np.maximum(orders, orders.T)).astype(int).clip(0, 3)
         self.ends = np.argwhere(orders)
         sides = {frozenset(pair) for ring in self.rings for pair in pairwise(ring + ring[:1])}

@@ -14,7 +14,7 @@ MOLECULE = "C[C@H](N)C(=O)Nc1ccc(Cl)cc1"
 
 @pytest.fixture(scope="module")
 def networks():
-    return load_networks(device="cpu", threads=1)
+    return load_networks(device="cpu")
 
 
 @pytest.fixture(scope="module")

@@ -66,6 +66,7 @@ def test_bad_inputs_are_named(generator, smiles_file):
     for attempt, message in [
         (lambda: Corpus(smiles_file("aspirin")), "must have a SMILES"),
         (lambda: Corpus(one, smiles_file("aspirin")), "'aspirin', which is neither"),
+        (lambda: Corpus(one, smiles_file("")), "no molecules to exclude"),
         (lambda: Generator(molecules=one, exclude=one).tile(0), "invalid, excluded or too crowded"),
         (lambda: Generator(augment=["colour"]), "'colour' is not a level"),
         (lambda: generator.drawing(0, "C1CC"), "not the SMILES"),

@@ -4,11 +4,14 @@ from collections import Counter
 import cv2
 import numpy as np
 import pytest
+from rdkit import Chem
+from rdkit.Chem import rdDepictor
 
 from molgraph.errors import MolgraphError
 from molgraph.locate.maps import STRIDE
 from molgraph.recognise.classes import GLYPHS, Edge, Mark, Script
 from molgraph.synthetic import LEVELS, Generator, PageTile, Tile, load_tiles, save_tiles
+from molgraph.synthetic.molecule import Molecule
 from molgraph.synthetic.tiles import BORDER, TILE_SHAPE
 
 NAMES = [*Mark, *GLYPHS]
@@ -113,3 +116,9 @@ def test_tiles_come_back_from_their_file(tmp_path, tiles, pages):
         load_tiles(path, Tile)
     with pytest.raises(FileExistsError):
         save_tiles(path, tiles[:1])
+
+
+def test_a_chelate_is_a_ring_that_layout_keeps_whole():
+    mol = Chem.MolFromSmiles("Cl[Pt]1(Cl)<-NCCN->1")
+    rdDepictor.Compute2DCoords(mol)
+    assert [bond.cyclic for bond in Molecule(mol).bonds].count(True) == 5
