@@ -63,7 +63,7 @@ class Heading:
     drawings: tuple[int, ...] = ()
     """Those between it and the page's next heading."""
     is_guess: bool = False
-    """For a line that reads like a first claim, as a numbered embodiment also does."""
+    """Whether the rest of the document must bear it out, as a numbered embodiment reads like a first claim."""
 
 
 @dataclass(frozen=True)

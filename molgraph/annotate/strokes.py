@@ -83,9 +83,12 @@ def _legs(contour: NDArray[np.int32], unit: float) -> list[Stroke]:
 def _dashed(mask: Ink, boxes: NDArray[np.int32], unit: float) -> Iterator[tuple[complex, complex]]:
     """The ends of each level row of three dashes or more. A box is its x, y, width and height."""
     x, y, width, height = boxes[(boxes[:, 3] < THICKEST * unit) & (boxes[:, 2] > boxes[:, 3])].T
-    one, other = np.nonzero(abs((y + height // 2) - (y + height // 2)[:, None]) <= 1)
-    gaps = x[other] - (x + width)[one]
-    pairs = [(one[k], other[k]) for k in np.flatnonzero((gaps >= 0) & (gaps < _DASH_GAP * unit))]
+    pitch = 2 * mask.shape[1]  # Places count along the rows of pixels, so that the next dash is found by sorting.
+    starts = (y + height // 2).astype(np.int64) * pitch + x
+    order, ends = starts.argsort(), starts + width + pitch * np.array([[-1], [0], [1]])
+    following = order[starts[order].searchsorted(ends).clip(max=len(x) - 1)]
+    gaps = starts[following] - ends
+    pairs = [(one, following[shift, one]) for shift, one in np.argwhere((gaps >= 0) & (gaps < _DASH_GAP * unit))]
     for row in filter(lambda row: len(row) > 2, connected({index for pair in pairs for index in pair}, pairs)):
         box = Rect(x[row].min(), y[row].min(), (x + width)[row].max(), (y + height)[row].max())
         around = box.grown(_CLEAR * unit) & Rect.of(mask)

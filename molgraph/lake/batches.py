@@ -10,8 +10,8 @@ from uuid import uuid4
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from molgraph.lake.records import Contents, DocumentRow, Record, Row
-from molgraph.lake.schema import TABLES
+from molgraph.lake.records import Contents, DocumentRow, Record
+from molgraph.lake.schema import TABLES, Row
 from molgraph.lake.store import Store
 
 Tables: TypeAlias = dict[str, pa.Table]

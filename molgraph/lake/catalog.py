@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from molgraph.lake.batches import batch_sizes
-from molgraph.lake.records import Outcome, Row
+from molgraph.lake.records import Outcome
+from molgraph.lake.schema import Row
 from molgraph.lake.store import Store
 
 

@@ -5,8 +5,7 @@ from uuid import uuid4
 
 import pyarrow as pa
 
-from molgraph.lake.records import Row
-from molgraph.lake.schema import BOX, STRUCTURES, described
+from molgraph.lake.schema import BOX, STRUCTURES, Row, described
 from molgraph.lake.store import HOUSEKEEPING, Store
 
 FOLDER = "corrections"

@@ -1,8 +1,8 @@
 """What only a whole document shows: its sections, and the tables and schemes that run over several pages."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
-from itertools import groupby
+from dataclasses import asdict, dataclass
+from itertools import groupby, pairwise
 from math import prod
 from operator import itemgetter
 
@@ -57,30 +57,46 @@ def link(document_id: str, pages: list[Row], structures: list[Row]) -> list[Row]
     return reactions
 
 
+@dataclass
+class _Stretch:
+    """The drawings between two headings."""
+
+    section: str | None
+    rows: list[Row]
+
+
 def _name_sections(pages: list[Row]) -> None:
     stretches = _stretches(pages)
-    for (before, _), (section, rows), (after, _) in zip(stretches, stretches[1:], [*stretches[2:], (None, [])]):  # noqa: B905
-        if section is None and before == Section.DESCRIPTION and after in (Section.DESCRIPTION, Section.CLAIMS):
-            section = before  # No office puts anything else between these.
-        for row in rows:
-            row["section"] = section
+    known = [(index, stretch.section) for index, stretch in enumerate(stretches) if stretch.section]
+    for (start, before), (end, after) in pairwise(known):
+        if before == Section.DESCRIPTION and after in (Section.DESCRIPTION, Section.CLAIMS):
+            for stretch in stretches[start:end]:  # No office puts anything else between these.
+                stretch.section = before
+    if known and known[-1][1] == Section.DESCRIPTION and all(section != Section.CLAIMS for _, section in known):
+        stretches[known[-1][0]].section = None  # The claims may begin anywhere in it.
+    for stretch in stretches:
+        for row in stretch.rows:
+            row["section"] = stretch.section
 
 
-def _stretches(pages: list[Row]) -> list[tuple[str | None, list[Row]]]:
-    """The runs of drawings in one section. Where no heading names the claims, they begin at the last first claim."""
+def _stretches(pages: list[Row]) -> list[_Stretch]:
+    """A guess holds for a description that follows the front matter, and for the last if no claims are named."""
     headings = [heading for page in pages for heading in page.get("headings") or ()]
     claims = [heading for heading in headings if heading["section"] == Section.CLAIMS]
-    taken = claims[-1] if claims and all(heading["is_guess"] for heading in claims) else None
-    stretches: list[tuple[str | None, list[Row]]] = [(None, []), (None, [])]
+    first_claim = claims[-1] if claims and all(heading["is_guess"] for heading in claims) else None
+    stretches, met = [_Stretch(None, [])], set[str]()
     for page in pages:
-        own = page.get("headings")
-        own = [{"section": None, "drawings": range(len(page["drawings"])), "is_guess": False}] if own is None else own
-        later = {place for heading in own for place in heading["drawings"]}
-        stretches[-1][1].extend(row for place, row in enumerate(page["drawings"]) if place not in later)
-        for heading in own:
-            if heading["section"] != stretches[-1][0] and (not heading["is_guess"] or heading is taken):
-                stretches.append((heading["section"], []))
-            stretches[-1][1].extend(page["drawings"][place] for place in heading["drawings"])
+        rows, own = page["drawings"], page.get("headings")
+        if own is None:
+            stretches.append(_Stretch(None, []))
+        later = {place for heading in own or () for place in heading["drawings"]}
+        stretches[-1].rows += [row for place, row in enumerate(rows) if place not in later]
+        for heading in own or ():
+            is_next = heading["section"] == Section.DESCRIPTION and met - {Section.FIGURES} == {Section.ABSTRACT}
+            if not heading["is_guess"] or is_next or heading is first_claim:
+                stretches.append(_Stretch(heading["section"], []))
+                met |= {heading["section"]} - {None}
+            stretches[-1].rows += [rows[place] for place in heading["drawings"]]
     return stretches
 
 

@@ -47,6 +47,9 @@ def page(*headings):
     return Findings(drawn("C N"), headings=headings)
 
 
+PROSE = page(Heading(DESCRIPTION, (0, 1), is_guess=True))
+
+
 @pytest.mark.parametrize(
     ("pages", "sections"),
     [
@@ -55,8 +58,21 @@ def page(*headings):
         ([page(Heading(DESCRIPTION, (0, 1))), None, page(), page(Heading(CLAIMS, (1,)))], "dddddc"),
         ([page(Heading(DESCRIPTION, (0,)), Heading(CLAIMS, (1,), True)), page(Heading(CLAIMS, (1,), True))], "dddc"),
         ([page(Heading(DESCRIPTION, (0,)), Heading(CLAIMS, (1,), True)), page(Heading(CLAIMS, (1,)))], "dddc"),
+        ([page(Heading(DESCRIPTION, (0, 1))), page(Heading(DESCRIPTION, (1,))), page()], "ddd---"),
+        (
+            [page(Heading(ABSTRACT, (0, 1)), Heading(None)), page(), PROSE, page(Heading(CLAIMS, (1,))), PROSE],
+            "aa--dddccc",
+        ),
     ],
-    ids=["carried on", "lost with a page", "found again", "the last first claim", "an embodiment"],
+    ids=[
+        "carried on",
+        "lost with a page",
+        "found again",
+        "the last first claim",
+        "an embodiment",
+        "no claims",
+        "no heading",
+    ],
 )
 def test_a_section_lasts_until_the_next_heading(tmp_path, pages, sections):
     assert "".join((name or "-")[0] for name in values(write(tmp_path, *pages), "structures", "section")) == sections
