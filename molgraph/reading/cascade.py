@@ -25,6 +25,7 @@ class Cascade:
         for look in _FURTHER_LOOKS:
             cases = [case for case in cases if not is_settled(case.votes)]
             self.examiner.read(cases, look)
+            cases = [case for case in cases if not case.is_noise]
         cases = [case for case in cases if fails(case.votes)]
         self.examiner.read(cases, _LAST_LOOK)
         for case in cases:

@@ -19,10 +19,12 @@ from molgraph.recognise.view import Look, View
 from molgraph.structure import Vote
 from molgraph.verify.edges import Bounds
 from molgraph.verify.part import Part, examine
+from molgraph.verify.plausible import is_noise
 from molgraph.verify.repair import find_repair, recorded
 from molgraph.verify.vote import Reading
 
 FIRST_LOOK = Look(0.9, quick=True)
+_LEAST_FIRST_CLARITY, _LEAST_CLARITY = 0.6, 0.72
 
 
 @dataclass(eq=False)
@@ -36,6 +38,11 @@ class Case:
     @property
     def votes(self) -> list[Vote]:
         return [reading.vote for reading in self.readings]
+
+    @property
+    def is_noise(self) -> bool:
+        """Whether no voter saw a drawing in it."""
+        return all(is_noise(part.drawing, _LEAST_CLARITY) for reading in self.readings for part in reading.parts)
 
     def turned(self, turns: int) -> "Case":
         """A new case of this one's region alone, turned."""
@@ -58,6 +65,7 @@ class Examiner:
             Case(case.sheet, _region_of(cluster, case.sheet), [Reading(str(FIRST_LOOK), cluster)])
             for case, clusters in zip(regions, self._clusters(regions, FIRST_LOOK), strict=True)
             for cluster in clusters
+            if not all(is_noise(part.drawing, _LEAST_FIRST_CLARITY) for part in cluster)
         ]
 
     def open_images(self, sheets: Sequence[Sheet]) -> list[Case]:

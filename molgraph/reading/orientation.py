@@ -39,7 +39,8 @@ def _try_turns(cases: Sequence[Case], examiner: Examiner) -> dict[Case, dict[int
     """The merit of each case at each turn, up to the first that convinces."""
     merits = {case: {0: upright.merit(case.readings[0], 0)} for case in cases}
     for turns in _TURNS:
-        trials = {case: case.turned(turns) for case in cases if max(merits[case].values()) < _CONVINCING}
+        possible = (case for case in cases if turns == 2 or not upright.is_level(case.readings[0]))
+        trials = {case: case.turned(turns) for case in possible if max(merits[case].values()) < _CONVINCING}
         examiner.read(list(trials.values()), FIRST_LOOK)
         for case, trial in trials.items():
             merits[case][turns] = upright.merit(trial.readings[0], turns)

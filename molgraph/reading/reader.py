@@ -53,7 +53,7 @@ class Reader:
         sheets, cases = self._open_upright(sheets, single)
         parts: dict[Sheet, list[Part]] = {sheet: [] for sheet in sheets}
         self.cascade.settle(cases)
-        for case in cases:
+        for case in (case for case in cases if single or not case.is_noise):
             parts[case.sheet] += [part.flagged(*case.flags) for part in elect(case.readings, self.calibration)]
         parts = {sheet: _distinct(found) for sheet, found in parts.items()}
         return conclude(parts, self.networks, self.abbreviations, self.ocr, single)

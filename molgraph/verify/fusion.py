@@ -48,10 +48,12 @@ def is_settled(votes: Sequence[Vote]) -> bool:
     *earlier, last = votes
     if earlier and all(vote.confidence < _HOPELESS for vote in votes):
         return True
+    if _KINDS.intersection(last.flags) and _is_repeat(last, [vote for vote in earlier if vote.voter != SCOUT]):
+        return True  # It will be flagged whatever else is seen.
     sure = _SCOUT_SURE if last.voter == SCOUT else _SURE
     if not last.smiles or last.confidence < sure or MISREAD.intersection(last.flags):
         return False
-    if any(other.smiles == last.smiles for other in earlier):
+    if _is_repeat(last, earlier):
         return True
     doubts = INCOMPLETE if last.confidence > _CERTAIN else INCOMPLETE | _UNCLEAR
     return doubts.isdisjoint(last.flags) and sum(map(_credence, earlier)) < (1 - _CLEAR_MAJORITY) * _credence(last)
@@ -62,15 +64,16 @@ def fuse(votes: Sequence[Vote]) -> Verdict:
     allies, share = _winners(votes, lambda vote: connectivity(vote.smiles))
     alike, stereo_share = _winners(allies, lambda vote: vote.smiles)
     best = max(alike, key=_weight)
+    # An R group or bracket that a sure voter saw is not outvoted by one that missed it.
+    kinds = _sure_kinds(alike)
+    is_contested = _sure_kinds([vote for vote in votes if vote.voter != SCOUT]) and _KINDS.isdisjoint(best.flags)
     doubts = {
         Flag.LOW_CONFIDENCE: best.confidence < _TRUSTED or any(Flag.LOW_CONFIDENCE in vote.flags for vote in alike),
-        Flag.DISAGREEMENT: best.smiles and share < _CLEAR_MAJORITY,
+        Flag.DISAGREEMENT: best.smiles and (share < _CLEAR_MAJORITY or is_contested),
         Flag.UNCLEAR_STEREO: stereo_share < _CLEAR_MAJORITY,
     }
     flags = {flag for flag, holds in doubts.items() if holds}
-    # An R group or bracket that a sure voter saw is not outvoted by one that missed it.
-    flags |= {flag for vote in alike if vote.confidence > _SURE for flag in _KINDS.intersection(vote.flags)}
-    return Verdict(best, allies, share, stereo_share, frozenset(flags))
+    return Verdict(best, allies, share, stereo_share, frozenset(flags | kinds))
 
 
 def fails(votes: Sequence[Vote]) -> bool:
@@ -104,6 +107,14 @@ def connectivity(smiles: str | None) -> str | None:
     return smiles_of(mol, stereo=False) if mol else smiles
 
 
+def _sure_kinds(votes: Sequence[Vote]) -> set[Flag]:
+    return {flag for vote in votes if vote.confidence > _SURE for flag in _KINDS.intersection(vote.flags)}
+
+
+def _is_repeat(vote: Vote, earlier: Sequence[Vote]) -> bool:
+    return bool(vote.smiles) and any(other.smiles == vote.smiles for other in earlier)
+
+
 def _credence(vote: Vote) -> float:
     """How much it counts against another vote. That it saw an R group or an odd wedge takes nothing away."""
     if not vote.smiles:
@@ -113,8 +124,8 @@ def _credence(vote: Vote) -> float:
 
 
 def _weight(vote: Vote) -> float:
-    """How much it counts towards being the reading that is shown."""
-    return _credence(vote) * _PENALTY ** len((_UNCLEAR | _KINDS).intersection(vote.flags))
+    """How much it counts towards being the reading that is shown. A misread label often passes for an R group."""
+    return _credence(vote) * _PENALTY ** len(_UNCLEAR.union([Flag.MARKUSH]).intersection(vote.flags))
 
 
 def _winners(votes: Sequence[Vote], key: Callable[[Vote], object]) -> tuple[Sequence[Vote], float]:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from molgraph.locate.masks import blots, box_kernel, long_runs
+from molgraph.locate.masks import box_kernel, long_runs, outlines
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
 from molgraph.recognise.drawing import Drawing
@@ -49,10 +49,11 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
     strays: list[Rect] = []
     marginalia: list[Rect] = []
     atoms = Rect.spanning(drawing.points - window.corner)
-    for rule in _rules(inked, left, atoms, drawing.unit):
-        own[rule] = left[rule] = 0
-        ruled = np.argwhere(rule) @ np.array([1j, 1]) + window.corner
-        strays += [place for place in _second_lines(drawing) if place.holds(ruled).any()]
+    for line, rule in _rules(inked, left, atoms, drawing.unit):
+        own[line.slices][rule] = left[line.slices][rule] = 0
+        if places := [place for place in _second_lines(drawing) if (place & line.moved(window.corner)).area]:
+            ruled = np.argwhere(rule) @ np.array([1j, 1]) + line.corner + window.corner
+            strays += [place for place in places if place.holds(ruled).any()]
     box = (Rect.around(own.view(bool)) if own.any() else atoms).moved(window.corner)
     if neighbours := [other for other in explained if window.holds(other.points).any()]:
         left &= ~footprint(neighbours, window)
@@ -87,16 +88,16 @@ def _own_ink(inked: Ink, drawing: Drawing, window: Rect) -> Ink:
     return own
 
 
-def _rules(inked: Ink, left: Ink, atoms: Rect, unit: float) -> Iterator[NDArray[np.bool_]]:
-    """Masks of the lines that run past both ends of a drawing, such as the rules of a table."""
+def _rules(inked: Ink, left: Ink, atoms: Rect, unit: float) -> Iterator[tuple[Rect, NDArray[np.bool_]]]:
+    """Boxes and masks of the lines that run past both ends of a drawing, such as the rules of a table."""
     span = atoms.grown(_OVERSHOOT * unit) & Rect.of(inked)
     for level, reached in ((True, left[:, span.x0 : span.x1].any(0)), (False, left[span.y0 : span.y1].any(1))):
         if reached.mean() > 0.5:
-            numbers, lines = blots(long_runs(inked, _LONG_LINE * unit, level))
-            for number, line in lines.items():
+            runs = long_runs(inked, _LONG_LINE * unit, level)
+            for line in outlines(runs):
                 shared = line & span
                 if (shared.width == span.width) if level else (shared.height == span.height):
-                    yield numbers == number
+                    yield line, runs[line.slices] > 0
 
 
 def _second_lines(drawing: Drawing) -> list[Rect]:
@@ -106,14 +107,18 @@ def _second_lines(drawing: Drawing) -> list[Rect]:
 
 
 def _pieces(left: Ink, own: Ink, unit: float) -> Iterator[tuple[Rect, float]]:
-    """Each piece of unexplained ink that is more than a speck, and its distance in units from the explained."""
+    """Each piece of unexplained ink that is near and more than a speck, and its distance from the explained."""
     if not left.any():
         return
-    numbers, pieces = blots(cv2.morphologyEx(left, cv2.MORPH_CLOSE, box_kernel(_CRACK * unit, _CRACK * unit)))
-    sizable = {number: rect for number, rect in pieces.items() if max(rect.width, rect.height) > _SPECK * unit}
-    distance = cv2.distanceTransform(1 - own, cv2.DIST_L2, 3) if sizable else left
-    for number, rect in sizable.items():
-        yield rect, float(distance[rect.slices][numbers[rect.slices] == number].min()) / unit
+    joined = cv2.morphologyEx(left, cv2.MORPH_CLOSE, box_kernel(_CRACK * unit, _CRACK * unit))
+    contours, nesting = cv2.findContours(joined, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    for outer in np.flatnonzero(nesting[0, :, 3] < 0).tolist():
+        rect = Rect.sized(*cv2.boundingRect(contours[outer]))
+        around = rect.grown(_BESIDE * unit) & Rect.of(own)
+        if max(rect.width, rect.height) > _SPECK * unit and (explained := own[around.slices]).any():
+            piece = np.zeros_like(explained)
+            cv2.drawContours(piece, contours, outer, 1, cv2.FILLED, cv2.LINE_8, nesting, 1, (-around.x0, -around.y0))
+            yield rect, cv2.minMaxLoc(cv2.distanceTransform(1 - explained, cv2.DIST_L2, 3), piece)[0] / unit
 
 
 def _is_passing_line(piece: Rect, drawing: Drawing) -> bool:

@@ -20,10 +20,10 @@ _NONSENSE = [
     )
 ]
 _RING_FUSION_ALKENE = Chem.MolFromSmarts("[C;x3]=@*")
-_WRITTEN_CARBON = re.compile(r"C|C[HF]2?|[HF]2?C")
 _HYDROGEN_HALIDE = re.compile(r"H(Cl|Br|I)|(Cl|Br|I)H")
 _REPEAT_COUNT = re.compile(r"[HF]2[CO]?[)\]]\d")
 _CERTAIN = 0.995
+_HOPELESS = 0.02
 _EVEN = 1.25
 
 
@@ -39,6 +39,15 @@ def _breaks_bredts_rule(mol: Chem.Mol) -> bool:
         for atom, partner in mol.GetSubstructMatches(_RING_FUSION_ALKENE, uniquify=False)
         for one, other in combinations(small, 2)
     )
+
+
+def is_noise(drawing: Drawing, least_clarity: float) -> bool:
+    """Whether the reader was unsure of nearly every atom and bond, as it is in a photograph or a hatched chart.
+
+    Of a real drawing, however hard, it is sure of most: their geometric mean is then above 0.75.
+    """
+    clarity = drawing.confidence ** (1 / (len(drawing.sites) + len(drawing.bonds)))
+    return drawing.confidence < _HOPELESS and clarity < least_clarity
 
 
 def is_bare(drawing: Drawing) -> bool:
@@ -58,10 +67,10 @@ def is_one_line(drawing: Drawing) -> bool:
 
 
 def has_open_bond(drawing: Drawing) -> bool:
-    """Whether a bare end is no methyl group, as it is not in a formula whose carbons are written out."""
+    """Whether a bare end is no methyl group, as it is not in a formula that is written on one line."""
     links = [drawing.neighbours[site][0] for site in drawing.bare_ends]
     level = [far.site for _, near, far in links if abs((far.at - near.at).imag) < 0.2 * drawing.unit]
-    return any(_WRITTEN_CARBON.fullmatch(site.text) or (site.text and is_one_line(drawing)) for site in level)
+    return any(site.text and is_one_line(drawing) for site in level)
 
 
 def has_unsure_count(drawing: Drawing) -> bool:

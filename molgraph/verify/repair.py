@@ -20,7 +20,7 @@ from molgraph.verify.part import Part
 _FAULTS = {Flag.INVALID_VALENCE, Flag.HYDROGEN_COUNT, Flag.UNKNOWN_LABEL}
 _NAMES = {"nodes": [*(mark.name.lower() for mark in Mark), *GLYPHS], "edges": [edge.name.lower() for edge in Edge]}
 _HOPELESS = 0.02
-_LEAST_ODDS = 0.03
+_LEAST_ODDS = 0.08
 _TRIALS = 4
 _UNSEEN = 0.1
 """The odds that the truth is none of the trials."""

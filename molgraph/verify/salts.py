@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations, permutations
+from itertools import chain, combinations, permutations
 
 from rdkit import Chem
 
@@ -64,9 +64,10 @@ class Salts:
             _doubt(doubted)
             if host:
                 self._add_written(host, note, ions)
-        for pair in combinations(compounds, 2) if self.furniture.dots else ():
-            if any(_joins(dot, *pair) for dot in self.furniture.dots):
-                _doubt(pair)
+        boxes = {compound: compound.box for compound in compounds}
+        for dot in self.furniture.dots:
+            near = [compound for compound, box in boxes.items() if dot.gap(box) <= _AMOUNT * compound.unit]
+            _doubt(chain(*(pair for pair in combinations(near, 2) if _joins(dot, *pair))))
         return compounds
 
     def _mentions(self) -> list[tuple[Note, list[Ion]]]:
@@ -152,7 +153,7 @@ def _may_pair(ion: Part, host: Part) -> bool:
 
 def _joins(dot: Rect, one: Compound, other: Compound) -> bool:
     """Whether a dot stands between two drawings at half height, as in the formula of a salt."""
-    if max(dot.gap(one.box), dot.gap(other.box)) > _AMOUNT * one.unit or not stands_between(dot, one.box, other.box):
+    if not stands_between(dot, one.box, other.box):
         return False
     shared = one.box & other.box
     return abs(dot.centre.imag - shared.centre.imag) < 0.3 * shared.height

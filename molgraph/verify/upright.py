@@ -35,6 +35,13 @@ def upright_labels(reading: Reading) -> set[str]:
     return {site.text for site in sites if _ONLY_UPRIGHT.search(site.text) and _is_well_set(site)}
 
 
+def is_level(reading: Reading) -> bool:
+    """Whether a label such as NH shows that the drawing is not on its side."""
+    return any(
+        _ONLY_LEVEL.search(site.text) and _is_well_set(site) for part in reading.parts for site in part.drawing.sites
+    )
+
+
 def may_be_turned(reading: Reading) -> bool:
     is_troubled = reading.confidence < _ABOVE_SUSPICION or _faults(reading) > 0
     return reads_as_if_turned(reading) or (is_troubled and not upright_labels(reading))
@@ -48,10 +55,8 @@ def reads_as_if_turned(reading: Reading) -> bool:
 def merit(reading: Reading, turns: int) -> float:
     """How well a reading speaks for the turn that it was made at. A turn needs proof from its labels."""
     proof = min(len(upright_labels(reading) - ({"F"} if turns % 2 else set())), 3)  # An H on its side looks like an F.
-    sites = [site for part in reading.parts for site in part.drawing.sites]
-    is_level = turns % 2 and any(_ONLY_LEVEL.search(site.text) and _is_well_set(site) for site in sites)
     is_clean = reading.flags <= _HARMLESS | ({Flag.MARKUSH} if proof else set())
-    if turns and proof < 2 and not (is_clean and (proof or is_level)):
+    if turns and proof < 2 and not (is_clean and (proof or (turns % 2 and is_level(reading)))):
         return 0.0
     return (0.1 + reading.confidence) * 0.3 ** _faults(reading) * 3**proof * (0.6 if turns else 1)
 
