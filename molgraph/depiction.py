@@ -28,17 +28,30 @@ def _colours(confidences: Sequence[float]) -> _Colours:
     return {index: _AMBER if value >= 0.5 else _RED for index, value in enumerate(confidences) if value < _DOUBTFUL}
 
 
+def _keep_brackets(mol: Chem.Mol) -> None:
+    """Abbreviations are shown spelt out. A superatom of one dummy atom is an R label."""
+    original = Chem.Mol(mol)
+    Chem.ClearMolSubstanceGroups(mol)
+    for group in (group for group in Chem.GetMolSubstanceGroups(original) if group.GetAtoms()):
+        atom = mol.GetAtomWithIdx(group.GetAtoms()[0])
+        if group.GetProp("TYPE") != "SUP":
+            Chem.AddMolSubstanceGroup(mol, group).ClearProp("CONNECT")
+        elif len(group.GetAtoms()) == 1 and not atom.GetAtomicNum() and group.HasProp("LABEL"):
+            atom.SetProp("_displayLabel", group.GetProp("LABEL"))
+
+
 def _draw(drawer: rdMolDraw2D.MolDraw2D, molblock: str, atoms: _Colours, bonds: _Colours, legend: str = "") -> Any:
     with rdBase.BlockLogs():
         mol = Chem.MolFromMolBlock(molblock, removeHs=False) or Chem.Mol()
     for atom in mol.GetAtoms():
         if atom.HasProp("molFileAlias"):
             atom.SetProp("_displayLabel", atom.GetProp("molFileAlias"))
-    Chem.ClearMolSubstanceGroups(mol)
+    _keep_brackets(mol)
     Chem.ReapplyMolBlockWedging(mol)
     mol = rdMolDraw2D.PrepareMolForDrawing(mol, addChiralHs=False, wedgeBonds=False)
     options = drawer.drawOptions()
     options.useAvalonAtomPalette()
+    options.addStereoAnnotation = bool(mol.GetStereoGroups())
     options.prepareMolsBeforeDrawing, options.bondLineWidth, options.highlightRadius = False, 2, 0.4
     options.fixedBondLength, options.legendFontSize = drawer.Width() / 9, 13
     drawer.DrawMolecule(mol, list(atoms), list(bonds), atoms, bonds, legend=legend)

@@ -2,7 +2,7 @@
 
 import re
 
-from rdkit import Chem
+from rdkit import Chem, rdBase
 
 from molgraph.chem import layout, markush
 
@@ -49,8 +49,13 @@ def _repeated(mol: Chem.Mol, unit: set[int], count: int) -> Chem.Mol | None:
         if len(bonds) == 1 and number > 1:
             _add_port(whole, number)
         whole.InsertMol(_numbered(copies[0], number, number + 1))
-    joined = Chem.molzip(whole)
-    return None if Chem.SanitizeMol(joined, catchErrors=True) else joined
+    try:
+        with rdBase.BlockLogs():
+            joined = Chem.molzip(whole)
+            Chem.SanitizeMol(joined)
+    except Chem.MolSanitizeException:
+        return None
+    return joined
 
 
 def _numbered(piece: Chem.Mol, head: int, tail: int) -> Chem.Mol:

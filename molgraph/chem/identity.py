@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from rdkit import Chem, rdBase
-from rdkit.Chem import Descriptors, rdMolDescriptors, rdqueries
+from rdkit.Chem import Descriptors, rdMolDescriptors
 from rdkit.Chem.MolStandardize import rdMolStandardize
 
 from molgraph.chem import markush
@@ -16,9 +16,9 @@ __all__ = ["Identifiers", "Written", "identify", "kind_of", "parent_of", "read_m
 
 _CX = Chem.CXSmilesFields
 _EXTENSIONS = _CX.CX_ATOM_LABELS | _CX.CX_ENHANCEDSTEREO | _CX.CX_POLYMER | _CX.CX_SGROUPS | _CX.CX_LINKNODES
-_HYDROGEN = rdqueries.AtomNumEqualsQueryAtom(1)
+_HYDROGEN = Chem.MolFromSmarts("[#1]")
 _GROUP_ATOMS = re.compile(r"(?:(?<=Sg:n:)|(?<=SgD:))[\d,]+")
-_MAY_NOT_READ_BACK = Chem.MolFromSmarts("[!#6&!#7&!#8&!#9&!#16&!#17&!#35&!#53,!+0,$([!D1]=[!D1])]")
+_MAY_NOT_READ_BACK = Chem.MolFromSmarts("[!#6&!#7&!#8&!#9&!#16&!#17&!#35&!#53,$([!D1]=[!D1])]")
 
 
 class Written(NamedTuple):
@@ -38,7 +38,7 @@ class Identifiers(NamedTuple):
 
 def smiles_of(mol: Chem.Mol, stereo: bool = True) -> str:
     """Canonical SMILES, extended with any R labels, repeats, variable positions and groups of stereocentres."""
-    if mol.GetAtomsMatchingQuery(_HYDROGEN):
+    if mol.HasSubstructMatch(_HYDROGEN):
         with rdBase.BlockLogs():
             mol = Chem.RemoveHs(mol)
     if not stereo:

@@ -3,19 +3,18 @@
 from collections.abc import Collection, Iterable
 
 from rdkit import Chem
-from rdkit.Chem import rdqueries
 
 from molgraph.flags import Flag
 
 LABEL = "atomLabel"
 _POSITIONS = "_MolFileBondEndPts"
 _RING_NAME = "ring"
-_DUMMY = rdqueries.AtomNumEqualsQueryAtom(0)
+_DUMMY = Chem.MolFromSmarts("[#0]")
 _VARIABLE_GROUPS = {"SRU", "GEN", "COP", "MON", "MER", "CRO", "GRA", "MOD", "ANY"}
 
 
 def dummies(mol: Chem.Mol) -> list[Chem.Atom]:
-    return list(mol.GetAtomsMatchingQuery(_DUMMY))
+    return [mol.GetAtomWithIdx(atom) for (atom,) in mol.GetSubstructMatches(_DUMMY, maxMatches=mol.GetNumAtoms())]
 
 
 def label_of(atom: Chem.Atom) -> str:

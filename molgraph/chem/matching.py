@@ -12,6 +12,7 @@ from molgraph.chem.molfile import atom_labels
 from molgraph.recognise.classes import Script
 
 _ATOM_LINE = re.compile(r"^(?: *-?\d+\.\d+){3} (\S{1,3})|^M  V30 \d+ (\S+)(?: -?\d+\.\d+){3}", re.MULTILINE)
+_SUBSCRIPT = re.compile(r"(?<=^R)\d+[A-E]$|\d")
 _ALWAYS_ELEMENTS = {"C", "H", "N", "O", "S", "F", "Cl", "Br", "I", "Si"}
 _QUATERNARY = Chem.MolFromSmarts("[N+0v4]")
 
@@ -90,7 +91,9 @@ def _spell_out(mol: Chem.RWMol, index: int, text: str, abbreviations: Abbreviati
     ends = [(bond.GetOtherAtomIdx(index), bond.GetBondType(), int(bond.GetBondTypeAsDouble())) for bond in bonds]
     if not ends or not text:
         return
-    glyphs = tuple(Glyph(char, Script.SUB if char.isdigit() else Script.BASE) for char in text.rstrip(".,;") or text)
+    text = text.rstrip(".,;") or text
+    low = {k for match in _SUBSCRIPT.finditer(text) for k in range(*match.span())}
+    glyphs = tuple(Glyph(char, Script.SUB if k in low else Script.BASE) for k, char in enumerate(text))
     links = tuple(
         Link(len(glyphs) - 1, order, Side.RIGHT) if k else Link(0, order, Side.LEFT)
         for k, (*_, order) in enumerate(ends)

@@ -71,7 +71,7 @@ def _from_above(atom: Chem.Atom, ring: Sequence[int], drawn: Mapping[int, comple
     for other in (bond.GetOtherAtomIdx(atom.GetIdx()) for bond in atom.GetBonds()):
         arm = drawn.get(other, at) - at
         if other in ring:
-            arms.append((arm.real, -arm.imag, 0))
+            arms.append((arm.real, -arm.imag, 0.0))
             continue
         if abs(arm.real) >= _UPRIGHT * abs(arm):
             return Chem.ChiralType.CHI_UNSPECIFIED

@@ -43,7 +43,8 @@ def is_standard(text: str) -> bool:
 
 def qualified(mol: Chem.Mol, notes: Sequence[Qualifier], bond_length: float) -> tuple[Chem.Mol, bool]:
     """The molecule with its stereo groups, and whether they are certainly all that the notes mean."""
-    drawn, groups = set(relative.centres(mol)), defaultdict(set)
+    drawn = set(relative.centres(mol))
+    groups: dict[tuple[Chem.StereoGroupType, object], set[int]] = defaultdict(set)
     is_certain, of_all = all(note.is_certain for note in notes), []
     for note in notes:
         match = next(filter(None, (pattern.fullmatch(note.text) for pattern in _OF_A_CENTRE)), None)

@@ -39,7 +39,8 @@ def read_brackets(draft: Draft) -> None:
     strokes = [stroke for pair in pairs for stroke in pair]
     spelt = _strip_labels([glyphs[stroke] for stroke in strokes if stroke in glyphs], draft)
     for opening, closing in pairs:
-        subscript = spelt.get(glyphs.get(closing)) or residue.subscript(closing.bracket, [s.bracket for s in strokes])
+        written = spelt[glyphs[closing]] if closing in glyphs else ""
+        subscript = written or residue.subscript(closing.bracket, [s.bracket for s in strokes])
         draft.repeats.append(Repeat(opening.bracket, closing.bracket, subscript or ""))
         if subscript and not isinstance(subscript, str):
             x0, y0, x1, y1 = subscript.box
@@ -48,7 +49,8 @@ def read_brackets(draft: Draft) -> None:
     _drop_marks(strokes, draft)
     for stroke in strokes:
         for line in residue.level_lines(stroke.bracket):
-            draft.join(*(_next_along(line, stroke.bracket.at.real, way, draft) for way in (-1, 1)))
+            x = stroke.bracket.at.real
+            draft.join(_next_along(line, x, -1, draft), _next_along(line, x, 1, draft))
 
 
 def _bonded(draft: Draft) -> list[Site]:
@@ -93,7 +95,7 @@ def _enclose(opening: Bracket, closing: Bracket, atoms: np.ndarray, unit: float)
     return is_pair and abs(span.imag) < reach + 0.4 * span.real and bool((between & abreast).any())
 
 
-def _strip_labels(glyphs: Sequence[tuple[Site, int]], draft: Draft) -> dict[tuple[Site, int] | None, str]:
+def _strip_labels(glyphs: Sequence[tuple[Site, int]], draft: Draft) -> dict[tuple[Site, int], str]:
     """Takes brackets and their subscripts out of labels, and returns the subscripts."""
     spelt = {(site, k): _subscript_after(site, k) for site, k in glyphs}
     for site in dict.fromkeys(site for site, _ in glyphs):
@@ -107,7 +109,7 @@ def _strip_labels(glyphs: Sequence[tuple[Site, int]], draft: Draft) -> dict[tupl
             return nearest_end(new, end.at) if end.site is old else end
 
         draft.bonds = [bond._replace(begin=moved(bond.begin), end=moved(bond.end)) for bond in draft.bonds]
-    return {**spelt}
+    return spelt
 
 
 def _subscript_after(site: Site, index: int) -> str:
@@ -125,7 +127,7 @@ def _drop_marks(strokes: Sequence[Stroke], draft: Draft) -> None:
             continue
         if len(links) == 2:
             (bond, one), (other_bond, other) = links
-            if site.mark == Mark.BRACKET or ((site.at - one.at) / (other.at - site.at)).real > 0:
+            if site.mark == Mark.BRACKET or ((site.at - one.at) * (other.at - site.at).conjugate()).real > 0:
                 draft.remove(site)
                 draft.join(one, other, bond.kind, bond.confidence * other_bond.confidence)
         elif all(abs((far.at - site.at).imag) < _LEVEL * draft.unit for _, far in links) or site.mark == Mark.BRACKET:

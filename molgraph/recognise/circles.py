@@ -45,13 +45,13 @@ def read_circles(draft: Draft, names: list[Site]) -> None:
         _join_the_missed(circle, circles, draft)
     for circle in circles:
         _gather(circle, draft)
-        if draft.links(circle.name):
-            draft.rings.append(circle.name)
-            draft.strokes.append(circle.centre + circle.radius * np.append(_RAYS, 1))
     for one, other in combinations(circles, 2):
-        way = (other.centre - one.centre) / abs(other.centre - one.centre)
+        way = np.exp(1j * np.angle(other.centre - one.centre))
         if _is_line(one.centre + one.radius * way, other.centre - other.radius * way, draft):
             draft.join(End(one.name), End(other.name))
+    for circle in (circle for circle in circles if draft.links(circle.name)):
+        draft.rings.append(circle.name)
+        draft.strokes.append(circle.centre + circle.radius * np.append(_RAYS, 1))
 
 
 def _left_over(draft: Draft, points: NDArray[np.complex128]) -> NDArray[np.bool_]:
@@ -85,7 +85,7 @@ def _circle_around(name: Site, draft: Draft) -> _Circle | None:
 
 def _is_line(start: complex, end: complex, draft: Draft) -> bool:
     is_bond_long = 0.25 < abs(end - start) / draft.unit < _LONGEST_BOND
-    return is_bond_long and bool(_left_over(draft, np.linspace(start, end, 12)).all())
+    return is_bond_long and bool(_left_over(draft, np.linspace(start, end, 12, dtype=np.complex128)).all())
 
 
 def _join_the_missed(circle: _Circle, circles: list[_Circle], draft: Draft) -> None:
@@ -113,7 +113,7 @@ def _gather(circle: _Circle, draft: Draft) -> None:
         outward = end.at - circle.centre
         beyond = (abs(outward) - circle.radius) / draft.unit
         is_reached = abs(circle.arc - end.at).min() < (0.4 if site.mark else 0.75) * draft.unit
-        if beyond > _ON or not (links or site.mark):
+        if beyond > _ON or not (links or site.mark) or not outward:
             continue
         leaves = [abs(np.cos(np.angle((far.at - end.at) / outward))) > _RADIAL for _, far in links]
         is_free_end = site.mark == Mark.FLOATING or (site.mark == Mark.VERTEX and len(links) == 1 and beyond < -_ON)

@@ -15,6 +15,7 @@ from molgraph.recognise.split import split
 # Lengths are in units.
 _WIDTHS = {Edge.SINGLE: 0.16, Edge.AROMATIC: 1.0}
 _BROAD = 0.5
+_STROKE = 0.2
 _INKED = 80
 _FROM_INK = 0.95
 """The confidence of a bond that the reader did not see."""
@@ -35,7 +36,8 @@ class Draft:
         return [(bond, far) for bond, near, far in both_ways if near.site is site]
 
     def join(self, one: End, other: End, kind: Edge = Edge.SINGLE, confidence: float = _FROM_INK) -> None:
-        if one.site is not other.site and all(far.site is not other.site for _, far in self.links(one.site)):
+        is_apart = one.site is not other.site and abs(one.at - other.at) > 1
+        if is_apart and all(far.site is not other.site for _, far in self.links(one.site)):
             self.bonds.append(Bond(one, other, kind, confidence))
 
     def remove(self, site: Site) -> None:
@@ -46,12 +48,14 @@ class Draft:
         self.sites.remove(site)
 
     def residue(self, window: Rect) -> tuple[Ink, Ink]:
-        """The ink of a window, and a mask of the bonds and their labels."""
+        """The ink of a window, and a mask of what the graph explains."""
         inked = np.greater(self.page[window.slices], _INKED).view(np.uint8)
         mask = np.zeros_like(inked)
         for bond in self.bonds:
             width = max(2, round(_WIDTHS.get(bond.kind, _BROAD) * self.unit))
             cv2.line(mask, *_pixels((bond.begin.at, bond.end.at), window), 1, width)
+        for stroke in self.strokes:
+            cv2.polylines(mask, [np.array(_pixels(stroke, window))], False, 1, round(_STROKE * self.unit) + 1)
         for site in {end.site for bond in self.bonds for end in bond[:2]}:
             for character in site.characters:
                 half = self.unit * (0.25 + 0.32j if character.script == Script.BASE else 0.18 + 0.24j)

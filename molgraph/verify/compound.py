@@ -11,7 +11,7 @@ import numpy as np
 from rdkit import Chem
 
 from molgraph.chem import layout, markush
-from molgraph.chem.build import confidences
+from molgraph.chem.doubt import confidences
 from molgraph.chem.identity import Identifiers, identify, smiles_of, write
 from molgraph.chem.qualifiers import Qualifier, qualified
 from molgraph.flags import Flag
@@ -85,7 +85,7 @@ class Compound:
         return replace(
             unresolved,
             smiles=written.smiles,
-            confidence=float(prod(piece.confidence for piece in (*parts, *self.ions))),
+            confidence=float(prod(part.confidence for part in parts) * prod(ion.confidence for ion in self.ions)),
             flags=tuple(sorted(flags)),
             molblock=written.molblock,
             stereo_confidence=float(prod(stereo)) if stereo else None,

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from rdkit import Chem
 
 from molgraph.chem import markush
-from molgraph.chem.build import UNREAD
 from molgraph.chem.expansion import expanded
+from molgraph.chem.variation import UNREAD
 from molgraph.flags import Flag
 from molgraph.locate.rect import Rect
 from molgraph.recognise.classes import Mark

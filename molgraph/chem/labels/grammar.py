@@ -162,10 +162,10 @@ class Formula:
 
     def _counter_ions(self, at: int) -> Iterator[Term]:
         """The Na of CO2Na, NaO2C or P(ONa)2, and the HCl of NH2HCl: only at an end of the label or of a bracket."""
-        opens = at == 0 or self.text[at - 1] in "(["
+        opens = at == 0 or self.text[at - 1] in "([ "
         count = int(self.text[at]) if self.text[at] in "234" else 1
         for end in range(at + 1, min(at + _LONGEST_NAME, len(self.text)) + 1):
-            if not opens and self.text[end : end + 1] not in ("", ")", "]"):
+            if not opens and self.text[end : end + 1] not in ("", " ", ")", "]"):
                 continue
             name = plain(self.text[at + (count > 1) : end])
             for smiles in filter(None, map(self._abbreviations.ions.get, (name, name + "+", name + "-"))):
