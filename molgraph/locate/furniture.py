@@ -18,6 +18,7 @@ _SPACE = 0.6
 _FLAT = 0.15
 _DOT = (0.1, 0.4)
 _SPECK = 0.27
+_PLUS = (0.2, 1.5)
 _PROSE = 9.0
 _LEADING = 0.5
 _TALLEST_TEXT = 1.5
@@ -50,7 +51,9 @@ def find_furniture(ink: Ink, unit: float) -> Furniture:
     left[(rules[0] | rules[1]) > 0] = 0
     for run in outlines(cv2.dilate(left, box_kernel(3, _SPACE * unit / step))):
         run = Rect.around(left[run.slices].view(bool)).moved(run.corner)
-        if (kind := _sort(left[run.slices], unit / step, found)) is not None:
+        if _is_plus(ink, run.scaled(step), unit):
+            found.pluses.append(run.scaled(step))
+        elif (kind := _sort(left[run.slices], unit / step, found)) is not None:
             kind.append(run.scaled(step))
 
     prose = [text.grown(_LEADING * unit) for text in found.texts if text.width > _PROSE * unit]
@@ -65,20 +68,28 @@ def _sort(run: Ink, unit: float, furniture: Furniture) -> list[Rect] | None:
     is_square = 0.75 < width / height < 1.33
     if is_square and _DOT[0] < height < _DOT[1] and run.mean() > 0.7:
         return furniture.dots
-    if height <= _FLAT:
+    if height <= _FLAT or max(height, width) <= _SPECK:
         return None
-    has_shaft, has_post = (_middle(run.mean(axis)).max() > 0.9 for axis in (1, 0))
-    if has_shaft and has_post and is_square and run.mean() < 0.65 and not _corners(run).any():
-        return furniture.pluses
-    if max(height, width) <= _SPECK:
-        return None
-    if has_shaft and width > _SHORT_ARROW and run.mean() < 0.45:
+    if _middle(run.mean(1)).max() > 0.9 and width > _SHORT_ARROW and run.mean() < 0.45:
         return furniture.lines
     return furniture.texts
 
 
-def _corners(run: Ink) -> Ink:
-    return run[:: len(run) - 1, :: run.shape[1] - 1]
+def _is_plus(ink: Ink, run: Rect, unit: float) -> bool:
+    """At full size: those of US schemes are no larger than a speck, and one pixel thick."""
+    if not _PLUS[0] * unit < max(run.width, run.height) < _PLUS[1] * unit:
+        return False
+    mark = ink[(run.grown(abs(run.width - run.height) / 2) & Rect.of(ink)).slices] > 70
+    mark = mark[Rect.around(mark).slices]
+    if min(mark.shape) < max(3, 0.7 * max(mark.shape)):
+        return False
+    arm = max(1, min(mark.shape) // 4)
+    ends = np.r_[:arm, -arm:0]
+    return (
+        not mark[np.ix_(ends, ends)].any()
+        and all(_middle(side).any(0).all() for side in (mark, mark.T))
+        and mark.mean() < 0.6
+    )
 
 
 def _middle(values: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ one: a formula whole, and anything else a glyph at a time, each after an N.
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from math import prod
 from typing import NamedTuple
 
 import cv2
@@ -36,6 +37,12 @@ _UNREAD = Character("?", Script.BASE, 0j)
 class Note(NamedTuple):
     box: Rect
     label: Site
+
+
+def typeset_note(box: Rect, text: str) -> Note:
+    """A text layer's words as the reader would spell them, had it been shown them."""
+    glyphs = (char if char in GLYPHS else _UNREAD.char for char in text.replace("±", "+") if not char.isspace())
+    return Note(box, Site(Mark.NONE, box.centre, tuple(Character(char, Script.BASE, box.centre) for char in glyphs)))
 
 
 class _Phrase:
@@ -88,14 +95,19 @@ class Slate:
         def text(nodes: NDArray[np.intp]) -> list[Character]:
             return [Character(GLYPHS[classes[k] - len(Mark)], Script(graph.scripts[k]), points[k]) for k in nodes]
 
+        def sureness(nodes: NDArray[np.intp]) -> float:
+            return float(graph.nodes[nodes].max(1).prod())
+
         formulas, words = [], []
         for box, place in self._formulas.items():
             nodes = glyphs[place.holds(points[glyphs])]
-            confidence = float(graph.nodes[nodes].max(1).prod()) if len(nodes) >= self._phrases[box].letters else 0.0
+            confidence = sureness(nodes) if len(nodes) >= self._phrases[box].letters else 0.0
             formulas.append(Note(box, Site(Mark.NONE, box.centre, tuple(text(nodes)), confidence)))
         for box, places in self._words.items():
-            spelt = (text(glyphs[place.holds(points[glyphs])]) or [_UNREAD] for place in places)
-            words.append(Note(box, Site(Mark.NONE, box.centre, tuple(chain(*spelt)))))
+            found = [glyphs[place.holds(points[glyphs])] for place in places]
+            confidence = prod(sureness(nodes) if len(nodes) else 0.0 for nodes in found)
+            spelt = chain(*(text(nodes) or [_UNREAD] for nodes in found))
+            words.append(Note(box, Site(Mark.NONE, box.centre, tuple(spelt), confidence)))
         return formulas, words
 
     def _add(self, strip: Ink, indent: int) -> Rect:

@@ -1,5 +1,6 @@
 """What the rest of the page says about its drawings: their salts, notes on their stereo, and their table."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,8 +9,7 @@ from molgraph.chem.labels import Abbreviations
 from molgraph.flags import Flag
 from molgraph.locate.furniture import find_furniture
 from molgraph.locate.rect import Rect
-from molgraph.pixels import Ink
-from molgraph.recognise.notes import Note, Slate
+from molgraph.recognise.notes import Note, Slate, typeset_note
 from molgraph.recognise.supergraph import Supergraph
 from molgraph.text import PageText
 from molgraph.verify import captions, plausible, tables
@@ -19,6 +19,8 @@ from molgraph.verify.neighbours import REACH
 from molgraph.verify.part import Part
 from molgraph.verify.salts import Salts
 
+_MAY_BE_AN_ION = re.compile(r"[^A-Za-z]{0,5}[a-z]{0,2}[A-Z][ -~·•]{0,16}")
+
 
 class Context:
     """First gives a slate of the text worth reading, and then, with the reader's opinion of it, the compounds.
@@ -26,21 +28,27 @@ class Context:
     In a picture of one drawing (`single`) all parts and counter-ions make one compound, however far apart they are.
     """
 
-    def __init__(self, page: Ink, parts: Sequence[Part], abbreviations: Abbreviations, single: bool) -> None:
-        self.parts, self.abbreviations, self.single = parts, abbreviations, single
-        self.left = page & ~footprint([part.drawing for part in parts], Rect.of(page))
+    def __init__(self, text: PageText, parts: Sequence[Part], abbreviations: Abbreviations, single: bool) -> None:
+        self.text, self.parts, self.abbreviations, self.single = text, parts, abbreviations, single
+        self.left = text.ink & ~footprint([part.drawing for part in parts], Rect.of(text.ink))
         self.unit = float(np.median([part.drawing.unit for part in parts]))
         self.furniture = find_furniture(self.left, self.unit)
         self.notes: list[Note] = []
         headings = [] if single else [box for part in parts for box in tables.headings_over(part, self.furniture)]
         self.ions: list[Note] = []
+        self.typeset: list[Note] = []
         formulas, words = [], []
         for phrase in self.furniture.phrases:
             if ions := self._ions_that_make_up(phrase):
                 self.ions += ions
                 continue
-            if single or phrase in headings or any(part.distance(phrase) < REACH for part in parts):
-                formulas.append(phrase)
+            if not (single or phrase in headings or any(part.distance(phrase) < REACH for part in parts)):
+                continue
+            if text.is_typeset and (printed := text.in_layer(phrase)):
+                self.typeset.append(typeset_note(phrase, printed))
+                formulas += [phrase] if _MAY_BE_AN_ION.fullmatch(printed) else []  # The layer has no subscripts.
+                continue
+            formulas.append(phrase)
             is_long_heading = phrase in headings and phrase.width > 3 * phrase.height
             if is_long_heading or any(captions.bears_on(phrase, part, single) for part in parts):
                 words.append(phrase)
@@ -50,25 +58,23 @@ class Context:
             words.append(box)
         self.slate = Slate(self.left, formulas, words) if formulas else None
 
-    def compounds(self, graph: Supergraph | None, text: PageText) -> list[Compound]:
+    def compounds(self, graph: Supergraph | None) -> list[Compound]:
         formulas, words = self.slate.read(graph) if self.slate and graph else ([], [])
-        formulas += self.ions
+        formulas, words = formulas + self.ions, words + self.typeset
         self.notes = formulas + words
         salts = Salts(formulas, words, self.furniture, self.abbreviations)
         if self.single:
             compounds = [salts.join_all(self.parts)]
         else:
             compounds = salts.join_neighbours(self.parts)
-            for compound in compounds:
-                if tables.is_substituent(compound, compounds, formulas + words, self.furniture):
-                    compound.flags.add(Flag.FRAGMENT)
+            tables.find_cells(compounds, formulas + words, self.furniture, self.text)
         is_alone = self.single and not self.furniture.texts
         for compound in compounds:
             drawing = compound.parts[0].drawing
             # A logo is a bare shape with text by it, and a page's running text has formulas all on one line.
             if (plausible.is_bare(drawing) and not is_alone) or (plausible.is_one_line(drawing) and not self.single):
                 compound.flags.add(Flag.IMPLAUSIBLE)
-        captions.check(compounds, formulas + words, self.furniture, self.single, text)
+        captions.check(compounds, formulas + words, self.furniture, self.single, self.text)
         return compounds
 
     def _ions_that_make_up(self, phrase: Rect) -> list[Note]:

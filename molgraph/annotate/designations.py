@@ -1,0 +1,129 @@
+"""The words by which patents designate a compound: numbers, names, and the headings that hold them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import product
+from typing import NamedTuple
+
+_ROMAN = r"(?=[IVX])(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3})"
+_NUMBER = rf"""(?:(?:[A-Z]{{1,4}}[a-z]{{0,2}}[-.]|[A-Z]{{1,3}}[a-z]?\ ?)?[1-9]\d{{0,3}}[A-Za-z]{{0,2}}
+    | [A-Z]{{1,5}}-?\d[\d/]{{2,}} | {_ROMAN}(?:-?[a-z]{{1,2}}|-?[A-H])?\d{{0,2}})(?:-\d{{1,3}}[A-Za-z]?|-[A-Za-z])*['′*]{{0,2}}"""
+_WORDS = r"""(?i:(?:(?:reference|comparative|preparative|synthesis|preparation|general)\ )?
+    (?:example|compound|intermediate|formula|preparation|structure|beispiel|verbindung|formel|exemple|composé|formule)
+    | (?:ex|cpd|cmpd|comp|int|no)\.?)(?:\ ?(?:No\.?|\#))?
+    | (?:目标|目標)?化合物|中[间間]体|[实実]施例|制备例|製造例|合成例|参考例|[对比]比?[较較]?例|(?:通|一般|化学|结构)?式
+    | 화합물|중간체|실시예|제조예|화학식"""
+_BARE = rf"{_NUMBER} | [A-DFGJ-MQT-Y]"
+_ANY = rf"(?:{_NUMBER} | [A-Z][a-z]? | \d+\.\d+[a-z]?)"
+_WORDED = rf"(?:{_WORDS})\ ?(?:{_ANY} | \({_ANY}\))"
+_LABEL = re.compile(
+    rf"{_BARE} | \((?:{_BARE}|[ivx]{{1,4}}[a-e]?|[a-h])\) | \[(?:{_NUMBER})\] | {_WORDED} | [(\[<]{_WORDED}[)\]>]",
+    re.VERBOSE,
+)
+_NO_LABEL = re.compile(
+    r"^[(\[]?(?:R\w{0,3}|\d[RSEZ]|\d+(?:h|hr|eq|g|mg|ml|mL|M|N|C)|\d?(?:[NO]2|[A-Z]{2,}[lr]?[2-4]|C\d+H|H2O)|pH ?\d+)[)\]]?$"
+    r"|^(?i:fig|tab|step|CAS)|N[or]$"
+)
+_HEADING = re.compile(
+    rf"(?:(?i:synthesis|preparation)\ of\ (?:the\ )?)?[(\[<]?({_WORDED})[)\]>]?(?![\w-]|\.\d)[\s.:;-]*(.*)", re.VERBOSE
+)
+_STEP = re.compile(r"(?:(?i:step|stage|part|method|[ée]tape|stufe|schritt) ?\w{1,3}|第.{1,2}步|(?:步骤|工程|단계) ?\w{1,2}"
+    r"|\(?(?:\d{1,2}[a-z]?|[a-z])\)(?= )|\d+\.\d+\.?(?= )|[A-Z\d]\.(?= ))[\s.:;)-]*")  # fmt: skip
+_MAKING = re.compile(r"^(?i:(?:synthesis|preparation) of )|的(?:合成|制备)$|の(?:合成|製造)$|의 (?:합성|제조)$")
+_PARAGRAPH = re.compile(r"[\[【(]? ?0\d{3,4} ?[\]】).]?")
+_SENTENCE = re.compile(
+    r"(?i)\b(?:w(?:as|ere|ith|herein)|is|are|the|from|to|in|by|for|as|and|or|of|has|having|scheme|table|continued)\b"
+    r"|[。=%]|[:,;]$|, |其中|所示|加入"
+)
+_VERB = re.compile(r"(?i)\b(?:was|were|is|are|from|gave|give|using)\b|。")
+_SYSTEMATIC = re.compile(r"[a-z]{2}yl|\d-\(?[a-z]{4}|[a-z]{3}o\[|[基酸胺酮酯醇烷苯]")
+_TRIVIAL = re.compile(r"(?i)(?:[\w()+,'-]+ ){0,2}[\w()+,'-]*[a-z]{3}(?:[aeioy]ne|ole?|ide|ate|[ai]n|i[lbdr]|ium|ose)")
+_NO_NAME = re.compile(r"(?i)(?:\w*(?:mediate|acemate|chloride|ydrate|tion|chain)|solid|liquid|control|toluene)$")
+_TAIL = re.compile(rf"\ \((?:{_BARE}|{_WORDED})\)\.?$ | \.$", re.VERBOSE)
+
+
+class Title(NamedTuple):
+    number: str | None = None
+    names: Sequence[str] = ()
+    """The ways to read its name: a hyphen at the end of a line may or may not belong to it."""
+    line: int = 0
+    """Where its number stands, counted from the nearest line."""
+
+    @property
+    def label(self) -> str | None:
+        return self.number or next(iter(self.names), None)
+
+
+def number_in(text: str) -> str | None:
+    """The text, tidied, if it is a compound's number and nothing else."""
+    text = re.sub(r"(?<=[(\[-]) | (?=[)\]-])|[ ,;.。、:]+$", "", text.strip())
+    text = re.sub(r"(?<![A-Za-z\d])[IVXl|]*[l|][IVXl|]*", lambda roman: re.sub("[l|]", "I", roman[0]), text)
+    return text if _LABEL.fullmatch(text) and not _NO_LABEL.search(text) else None
+
+
+def is_worded(number: str) -> bool:
+    return bool(_HEADING.match(number))
+
+
+def names_in(lines: Sequence[str]) -> list[str]:
+    """The ways to read some lines, if they are a chemical name and nothing else."""
+    ways = [_TAIL.sub("", _MAKING.sub("", way)) for way in _unwrapped(lines)] if 0 < len(lines) < 6 else [""]
+    name = ways[0]
+    if _HEADING.match(name) or _STEP.match(name):
+        return []
+    is_name = (_SYSTEMATIC.search(name) and len(name) > 3) or (_TRIVIAL.fullmatch(name) and not _NO_NAME.match(name))
+    is_whole = sum(map(name.count, "([{")) == sum(map(name.count, ")]}"))
+    return ways if is_name and is_whole and name.count(" ") < 6 and not _SENTENCE.search(name) else []
+
+
+def is_prose(text: str) -> bool:
+    return bool(_VERB.search(text))
+
+
+def opens_section(line: str) -> bool:
+    return bool(_HEADING.match(line) or _STEP.match(_PARAGRAPH.sub("", line, count=1).strip()) or _MAKING.match(line))
+
+
+def read_title(upwards: Iterable[tuple[str | None, bool]]) -> Title:
+    """From the lines over a figure, nearest first, each with whether it starts afresh. It reads no more than it must.
+
+    The title of a step names the step's product, so the number of the example above it is not taken.
+    """
+    below: list[str] = []
+    found = Title()
+    for count, (line, is_fresh) in enumerate(upwards):
+        if line is None or (not below and not found.names and _PARAGRAPH.fullmatch(line)):
+            continue
+        line = tidy(line)
+        if is_fresh and (heading := _HEADING.match(line)):
+            rest = [text for text in (heading[2], *below) if text]
+            names = names_in(rest)
+            if rest and (found.names or not names):
+                break
+            return Title(number_in(heading[1]), names or found.names, count)
+        if step := _STEP.match(line):
+            return found if found.names else Title(None, names_in([line[step.end() :], *below]))
+        below.insert(0, line)
+        if _MAKING.match(line) and not found.names:
+            found, below = Title(None, names_in(below)), []
+            if not found.names:
+                break
+        elif found.names or not line or _SENTENCE.search(line.rstrip(",")):
+            break
+    return found
+
+
+def tidy(text: str) -> str:
+    """Closes up the spaces that OCR leaves around punctuation, and tells l from 1 where a name's spelling can."""
+    text = re.sub(r"(?<=[a-z]y)[1I]|(?<=[a-z]{2}o)[1I](?=-)|(?<=ch)[1I](?=or)", "l", text)
+    text = re.sub(r"(?<=[-,(\[])[lI](?=H?[-,])", "1", text) if _SYSTEMATIC.search(text) else text
+    return re.sub(r"(?<=[(\[{-]) | (?=[)\]},.:-])|(?<=\d,) (?=\d)", "", text.strip())
+
+
+def _unwrapped(lines: Sequence[str]) -> list[str]:
+    joints = []
+    for line in map(tidy, lines[:-1]):
+        is_between_letters = re.search(r"[a-z]{2}-$", line)
+        is_word = line.isascii() and line[-1:].isalpha()
+        joints.append((line, line[:-1]) if is_between_letters else (line + " ", line) if is_word else (line,))
+    return ["".join(way) + tidy(lines[-1]) for way in product(*joints)]

@@ -1,0 +1,171 @@
+"""The number or name that a patent gives each drawing. No label is better than a neighbour's."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import takewhile, zip_longest
+from typing import NamedTuple
+
+from molgraph.annotate.designations import Title, is_worded, names_in, number_in, read_title
+from molgraph.annotate.layout import Layout
+from molgraph.annotate.places import Places, Side, Spot
+from molgraph.annotate.rows import Cell
+from molgraph.annotate.spelling import Speller
+from molgraph.flags import Flag
+from molgraph.locate.rect import Rect
+from molgraph.recognise.notes import Slate
+from molgraph.recognise.supergraph import Supergraph
+
+_CLEARLY_NEARER = 1.6
+_CLOSE = 2.5  # units
+_BODY = (0.105, 0.89)  # of the page's height: outside it stand the numbers of columns and pages
+_FULL_CELL = 7  # characters
+
+
+class _Claim(NamedTuple):
+    drawing: int
+    spot: Spot
+    number: str
+
+
+class Labels:
+    """First gives a slate of the short lines that nothing else can read, and then the labels."""
+
+    def __init__(self, page: Layout, places: Sequence[Places]) -> None:
+        self.page, self.places, self._speller = page, places, Speller(page.text)
+        self._cells = [self._number_cells(index) for index in range(len(places))]
+        unread = self._speller.unread(box for index in range(len(places)) for box in self._likely(index))
+        self.slate = Slate(page.text.ink, [], unread) if unread else None
+
+    def read(self, spelling: Supergraph | None) -> list[tuple[str | None, Title]]:
+        """For each drawing its label, and the title over its figure."""
+        if self.slate and spelling:
+            self._speller.learn(self.slate.read(spelling)[1])
+        rows = [self._in_row(cells) for cells in self._cells]
+        titles = [Title() if own.row else read_title(self._upwards(own)) for own in self.places]
+        claims = [claim for k, row in enumerate(rows) if not row for claim in self._claims(k, titles[k])]
+        beside = _settle(claims)
+        return [
+            (rows[index] or beside.get(index) or self._name(own, titles[index]), titles[index])
+            for index, own in enumerate(self.places)
+        ]
+
+    def _likely(self, index: int) -> list[Rect]:
+        own = self.places[index]
+        if cells := self._cells[index]:
+            return [line for cell in cells[:1] for line in cell.lines if len(cell.lines) < 3]
+        return [spot.box for spot in own.spots] + (_opener(own.title) if own.is_alone else [])
+
+    def _number_cells(self, index: int) -> list[Cell]:
+        """A row's first cell numbers its substituents, or its largest molecule. A row may hold a second entry."""
+        row, compound = self.places[index].row, self.page.compounds[index]
+        if not row or not row.before:
+            return []
+        earlier = [other for other in row.others if other.x0 < compound.box.x0]
+        second = [cell for cell in row.before[-1:] if earlier and cell.box.x0 > max(other.x1 for other in earlier)]
+        is_fragment = Flag.FRAGMENT in compound.flags.union(*(part.flags for part in compound.parts))
+        rivals = [other for other in row.others if not any(other.x0 > cell.box.x0 for cell in row.after)]
+        is_main = not second and all(other.area < compound.box.area for other in rivals)
+        return second + ([row.before[0]] if is_fragment or is_main else [])
+
+    def _in_row(self, cells: Sequence[Cell]) -> str | None:
+        """One digit between two substituents is a count, and not a second entry."""
+        numbers = zip_longest(map(self._in_cell, cells), cells[1:])
+        return next((number for number, later in numbers if number and not (later and len(number) < 2)), None)
+
+    def _in_cell(self, cell: Cell) -> str | None:
+        """A long code may wrap, and a name may follow the number. Two numbers are two rows."""
+        if len(cell.lines) > 2:
+            return None
+        first, *rest = map(self._speller.read, cell.lines)
+        if named := re.match(r"(\d+[a-z]?) [A-Za-z]{4}", first):
+            return named[1]
+        if rest and (len(first) >= _FULL_CELL or not number_in(first)):
+            return (number_in(first + rest[0]) or number_in(f"{first} {rest[0]}")) if first and rest[0] else None
+        return None if rest and (not rest[0] or number_in(rest[0])) else number_in(first)
+
+    def _claims(self, index: int, title: Title) -> Iterator[_Claim]:
+        own = self.places[index]
+        in_rows = [line for cells in self._cells for cell in cells for line in cell.lines]
+        titled = own.title[title.line] if title.number and own.is_alone else None
+        if titled and title.number:
+            gap = own.title[0].gap(self.page.compounds[index].box) / self.page.unit
+            yield _Claim(index, Spot(Side.TITLE, titled, 0 if title.line else gap), title.number)
+        for spot in own.spots:
+            number = spot.box != titled and spot.box not in in_rows and number_in(self._speller.read(spot.box))
+            if number and self._suits(number, spot, own):
+                yield _Claim(index, spot, number)
+
+    def _suits(self, number: str, spot: Spot, own: Places) -> bool:
+        """Words may head what follows, or a whole scheme. A bare number may be a datum, a line's or a page's."""
+        is_usual = spot.side in (Side.UNDER, Side.MARGIN)
+        if is_worded(number):
+            return spot.box in own.caption if spot.side == Side.UNDER else not own.is_in_scheme
+        if not number.isdigit():
+            is_within = any((spot.box & compound.box).area == spot.box.area for compound in self.page.compounds)
+            return len(number) > 1 or (is_usual and not is_within)
+        height, width = self.page.ink.shape
+        off_centre = abs(spot.box.centre.real / width - 0.5)
+        if spot.box.y1 < _BODY[0] * height or (off_centre < 0.08 and spot.box.y0 > _BODY[1] * height):
+            return False
+        if spot.side != Side.UNDER and (own.row or (off_centre < 0.025 and int(number) % 5 == 0)):
+            return False
+        return is_usual or spot.distance < _CLOSE
+
+    def _name(self, own: Places, title: Title) -> str | None:
+        if own.is_alone and title.names:
+            return title.names[0]
+        cells = [*own.row.before, *own.row.after] if own.row and not own.row.others else []
+        for lines in (own.caption, *(cell.lines for cell in cells if cell.box.width > 3 * cell.lines[0].height)):
+            read = self.page.text.read(lines[:6])
+            if all(read) and (names := names_in([line for line in read if line])):
+                return names[0]
+        return None
+
+    def _upwards(self, own: Places) -> Iterator[tuple[str | None, bool]]:
+        """Where the reader has spelt a title's first line, the lines under it cannot be read, and are passed over."""
+        spelt = {line: self._speller.read(line) for line in _opener(own.title) if line in self._speller.spelt}
+        for line, above in zip_longest(own.title, own.title[1:]):
+            text = self.page.text.read([line])[0] or spelt.get(line)
+            yield text or (None if spelt else ""), above is None or not _runs_on(above, line)
+
+
+def _settle(claims: Sequence[_Claim]) -> dict[int, str]:
+    """A number between two drawings goes to the side that the page's undisputed numbers are on."""
+    by_box: dict[Rect, list[_Claim]] = defaultdict(list)
+    for claim in claims:
+        by_box[claim.spot.box].append(claim)
+    habit = Counter(own[0].spot.side for own in by_box.values() if len(own) == 1)
+    won = [winner for own in by_box.values() if (winner := _winner(own, habit))]
+    count = Counter(claim.spot.side for claim in won)
+
+    def is_sure(side: Side, number: str) -> bool:
+        """Over a drawing or to its left may stand what belongs to the one before, unless that is the page's way."""
+        opposite = {Side.LEFT: Side.RIGHT, Side.OVER: Side.UNDER}.get(side)
+        return opposite is None or is_worded(number) or (habit[side] > habit[opposite] and count[side] > 1)
+
+    ranked = sorted(won, key=lambda claim: -claim.spot.side)
+    return {claim.drawing: claim.number for claim in ranked if is_sure(claim.spot.side, claim.number)}
+
+
+def _winner(claims: Sequence[_Claim], habit: Counter[Side]) -> _Claim | None:
+    best, *rest = sorted(claims, key=lambda one: (one.spot.distance > 0, -habit[one.spot.side], one.spot.distance))
+    for other in rest:
+        is_usual = habit[best.spot.side] > habit[other.spot.side]
+        is_near = best.spot.side == Side.MARGIN or best.spot.distance < 3 * other.spot.distance
+        if not (is_usual and is_near) and other.spot.distance < _CLEARLY_NEARER * best.spot.distance:
+            return None
+    return best
+
+
+def _runs_on(above: Rect, line: Rect) -> bool:
+    """Whether a line continues the paragraph above it."""
+    is_flush = abs(line.x0 - above.x0) < line.height
+    return is_flush and line.y0 - above.y1 < 1.1 * line.height and above.width > max(line.width, 18 * line.height)
+
+
+def _opener(title: Sequence[Rect]) -> list[Rect]:
+    """The line that may say "Example 7": short, and over nothing but lines centred on it and a paragraph number."""
+    lines = [line for count, line in enumerate(title[:5]) if count or line.width > 3.5 * line.height]
+    centred = takewhile(lambda line: abs(line.centre.real - lines[0].centre.real) < line.height, lines)
+    return [line for line in centred if 3.5 < line.width / line.height < 7][-1:]
