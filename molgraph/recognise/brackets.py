@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -24,14 +24,16 @@ _LEVEL = 0.3
 
 def may_have_brackets(drawing: Drawing) -> bool:
     """The reader takes a bracket for what it is, for an attachment point, or for a glyph."""
-    marks = [site.mark for site in drawing.sites]
-    if Mark.BRACKET in marks or marks.count(Mark.ATTACHMENT) > 1:
+    heights = sorted(site.at.imag / drawing.unit for site in drawing.sites if site.mark == Mark.ATTACHMENT)
+    if any(site.mark == Mark.BRACKET for site in drawing.sites) or any(b - a < _LEVEL for a, b in pairwise(heights)):
         return True
     return any(_unmatched(site.text) for site in drawing.sites if len(site.text) > 1 and drawing.neighbours[site])
 
 
-def read_brackets(draft: Draft) -> None:
-    points = np.concatenate([drawing.points for drawing in draft.original if drawing.bonds])
+def read_brackets(draft: Draft, likely: Sequence[Drawing]) -> None:
+    """Looks around the likely drawings and their neighbours, which may be pieces of the same chain."""
+    near = Rect.spanning(np.concatenate([drawing.points for drawing in likely])).grown(2 * _MARGIN * draft.unit)
+    points = np.concatenate([drawing.points for drawing in draft.original if near.holds(drawing.points).any()])
     residue = Residue(draft, Rect.spanning(points).grown(_MARGIN * draft.unit) & Rect.of(draft.page))
     glyphs = {_of_glyph(site, k, draft.unit): (site, k) for site in _bonded(draft) for k in _unmatched(site.text)}
     drawn = [s for s in residue.strokes() if all(abs(s.bracket.at - g.bracket.at) > 0.3 * draft.unit for g in glyphs)]

@@ -12,11 +12,14 @@ from molgraph.recognise.classes import Edge, Script
 from molgraph.recognise.drawing import Bond, Drawing, End, Repeat, Site
 from molgraph.recognise.split import split
 
+INKED = 80
+"""The strength from which a pixel counts as ink."""
+
 # Lengths are in units.
 _WIDTHS = {Edge.SINGLE: 0.16, Edge.AROMATIC: 1.0}
 _BROAD = 0.5
 _STROKE = 0.2
-_INKED = 80
+_LONGEST = 4.0
 _FROM_INK = 0.95
 """The confidence of a bond that the reader did not see."""
 
@@ -32,8 +35,8 @@ class Draft:
 
     def links(self, site: Site) -> list[tuple[Bond, End]]:
         """Its bonds, with their far ends."""
-        both_ways = ((bond, *ends) for bond in self.bonds for ends in (bond[:2], bond[1::-1]))
-        return [(bond, far) for bond, near, far in both_ways if near.site is site]
+        own = (bond for bond in self.bonds if bond.begin.site is site or bond.end.site is site)
+        return [(bond, bond.end if bond.begin.site is site else bond.begin) for bond in own]
 
     def join(self, one: End, other: End, kind: Edge = Edge.SINGLE, confidence: float = _FROM_INK) -> None:
         is_apart = one.site is not other.site and abs(one.at - other.at) > 1
@@ -49,14 +52,16 @@ class Draft:
 
     def residue(self, window: Rect) -> tuple[Ink, Ink]:
         """The ink of a window, and a mask of what the graph explains."""
-        inked = np.greater(self.page[window.slices], _INKED).view(np.uint8)
+        inked = np.greater(self.page[window.slices], INKED).view(np.uint8)
         mask = np.zeros_like(inked)
-        for bond in self.bonds:
+        reach = abs(window.centre - window.corner) + _LONGEST * self.unit
+        bonds = [bond for bond in self.bonds if abs(bond.begin.site.at - window.centre) < reach]
+        for bond in bonds:
             width = max(2, round(_WIDTHS.get(bond.kind, _BROAD) * self.unit))
             cv2.line(mask, *_pixels((bond.begin.at, bond.end.at), window), 1, width)
         for stroke in self.strokes:
             cv2.polylines(mask, [np.array(_pixels(stroke, window))], False, 1, round(_STROKE * self.unit) + 1)
-        for site in {end.site for bond in self.bonds for end in bond[:2]}:
+        for site in {end.site for bond in bonds for end in bond[:2]}:
             for character in site.characters:
                 half = self.unit * (0.25 + 0.32j if character.script == Script.BASE else 0.18 + 0.24j)
                 cv2.rectangle(mask, *_pixels((character.at - half, character.at + half), window), 1, cv2.FILLED)

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
 from molgraph.pixels import Ink
 from molgraph.recognise.brackets import may_have_brackets, read_brackets
 from molgraph.recognise.circles import read_circles, ring_names
@@ -22,8 +20,8 @@ def with_notation(drawings: Sequence[Drawing], page: Ink) -> Sequence[Drawing]:
         return drawings
     draft = Draft(drawings, page)
     read_circles(draft, [site for drawing in drawings for site in ring_names(drawing)])
-    if any(map(may_have_brackets, drawings)):
-        read_brackets(draft)
+    if likely := [drawing for drawing in drawings if drawing.bonds and may_have_brackets(drawing)]:
+        read_brackets(draft, likely)
     _drop_stubs(draft)
     drawings = draft.drawings() if draft.strokes else drawings
     for drawing in drawings:
@@ -34,7 +32,8 @@ def with_notation(drawings: Sequence[Drawing], page: Ink) -> Sequence[Drawing]:
 
 def _drop_stubs(draft: Draft) -> None:
     """A bond may run on beyond the wavy line that cuts it."""
-    for site in [site for site in draft.sites if site.mark == Mark.ATTACHMENT]:
+    marks = [(site, drawing) for drawing in draft.original for site in drawing.sites if site.mark == Mark.ATTACHMENT]
+    for site in (site for site, drawing in marks if len(drawing.neighbours[site]) > 1):
         ends = [far.site for _, far in draft.links(site)]
         stubs = [end for end in ends if end.mark == Mark.VERTEX and len(draft.links(end)) == 1]
         for stub in stubs if len(ends) == len(stubs) + 1 else ():
@@ -48,4 +47,4 @@ def _open_ends(drawing: Drawing) -> list[Site]:
     level = [links[site][2].site for site, way in ways.items() if abs(way.imag) < _ASKEW]
     if not any(_WRITTEN_CARBON.fullmatch(label.text) for label in level):
         return []
-    return [site for site, way in ways.items() if min(np.abs([way.real, way.imag])) < _ASKEW]
+    return [site for site, way in ways.items() if min(abs(way.real), abs(way.imag)) < _ASKEW]

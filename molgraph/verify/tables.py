@@ -38,11 +38,6 @@ def headings_over(part: Part, furniture: Furniture) -> list[Rect]:
     return found
 
 
-def is_substituent(compound: Compound, page: Sequence[Compound], notes: Sequence[Note], furniture: Furniture) -> bool:
-    compound.cell = _cell(compound, page, notes, furniture, PageText())
-    return compound.cell is not None
-
-
 def find_cells(page: Sequence[Compound], notes: Sequence[Note], furniture: Furniture, text: PageText) -> None:
     """Gives each substituent in a table its cell, and flags it as a fragment."""
     for compound in page:

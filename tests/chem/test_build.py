@@ -1,30 +1,15 @@
-"""Drawings are sketched as graphs here, so that no network stands between a case and its answer."""
-
 import cmath
 
 import numpy as np
 import pytest
 from rdkit import Chem
 
-from molgraph.chem.build import build, confidences
+from molgraph.chem.doubt import confidences
 from molgraph.chem.identity import smiles_of, write
-from molgraph.chem.labels import Abbreviations
 from molgraph.flags import Flag
-from molgraph.recognise.classes import Edge, Mark, Script
-from molgraph.recognise.drawing import Bond, Character, Drawing, End, Site
+from molgraph.recognise.classes import Edge
 from tests.drawing import canonical
-
-UP, LEFT, RIGHT = (cmath.rect(30, angle) for angle in np.radians([-90, 150, 30]))
-
-
-def site(at, text=""):
-    characters = [Character(c, Script.SUB if c.isdigit() else Script.BASE, at + 10 * k) for k, c in enumerate(text)]
-    return Site(Mark.NONE if text else Mark.VERTEX, at, tuple(characters))
-
-
-def built(sites, *bonds):
-    joined = [Bond(End(sites[begin]), End(sites[end]), *(kind or [Edge.SINGLE])) for begin, end, *kind in bonds]
-    return build(Drawing(sites, 30, joined), Abbreviations.load())
+from tests.sketch import BENZENE, LEFT, RIGHT, UP, built, hexagon, site
 
 
 def centre(bond, right="Ph"):
@@ -37,6 +22,7 @@ def centre(bond, right="Ph"):
     [
         ((0, 1, Edge.WEDGE), "C[C@@H](N)c1ccccc1"),
         ((0, 1, Edge.HASH), "C[C@H](N)c1ccccc1"),
+        ((1, 0, Edge.HASH), "C[C@H](N)c1ccccc1"),
         ((1, 0, Edge.BOLD), "C[C@@H](N)c1ccccc1"),
         ((1, 0, Edge.HASHED), "C[C@H](N)c1ccccc1"),
         ((1, 0, Edge.WAVY), "CC(N)c1ccccc1"),
@@ -47,19 +33,30 @@ def test_a_wedge_gives_a_stereocentre(bond, smiles):
     assert (write(mol).smiles, flags) == (canonical(smiles), set())
 
 
-@pytest.mark.parametrize("kind", [Edge.WEDGE, Edge.HASH])
-def test_a_wedge_the_wrong_way_round_is_flagged_and_not_guessed(kind):
-    mol, flags = centre((1, 0, kind))
+def test_a_solid_wedge_the_wrong_way_round_is_flagged_and_not_guessed():
+    mol, flags = centre((1, 0, Edge.WEDGE))
     assert (smiles_of(mol), flags) == ("CC(N)c1ccccc1", {Flag.UNCLEAR_STEREO})
 
 
-def test_a_wedge_on_no_stereocentre_is_flagged():
-    assert centre((0, 1, Edge.WEDGE), right="Me").flags == {Flag.UNCLEAR_STEREO}
+def test_a_wedge_on_a_carbon_that_is_no_stereocentre_says_nothing():
+    mol, flags = centre((0, 1, Edge.WEDGE), right="Me")
+    assert (smiles_of(mol), flags) == ("CC(C)N", set())
+
+
+def test_a_wedge_on_an_aromatic_ring_may_show_a_twisted_axis():
+    assert built([*hexagon(0), site(2 * UP, "PPh2")], *BENZENE, (0, 6, Edge.WEDGE)).flags == {Flag.UNCLEAR_STEREO}
+
+
+def test_a_wedge_to_nowhere_may_be_an_attachment():
+    assert built([site(0, "O"), site(LEFT), site(RIGHT, "Ph")], (1, 0, Edge.WEDGE), (0, 2)).flags == {
+        Flag.UNCLEAR_STEREO
+    }
 
 
 def test_a_dashed_bond_to_nowhere_is_an_attachment():
     sites = [site(0, "N"), site(UP), site(LEFT), site(RIGHT, "Ph")]
-    assert built(sites, (0, 1, Edge.DASHED), (0, 2), (0, 3)).flags == {Flag.FRAGMENT}
+    mol, flags = built(sites, (0, 1, Edge.DASHED), (0, 2), (0, 3))
+    assert (smiles_of(mol), flags) == ("*N(C)c1ccccc1", {Flag.FRAGMENT})
 
 
 @pytest.mark.parametrize(
@@ -110,7 +107,7 @@ def test_doubt_stays_with_its_atom_and_bond():
     sites = [site(0), site(30), site(45 + 26j, "OH")]
     sites[2].confidence = 0.7
     mol, _ = built(sites, (0, 1, Edge.SINGLE, 0.6), (1, 2))
-    assert (confidences(mol.GetAtoms()), confidences(mol.GetBonds())) == ((1, 1, 0.7), (0.6, 1))
+    assert confidences(mol) == ((1, 1, 0.7), (0.6, 1))
 
 
 def test_a_wavy_bond_from_a_carbonyl_is_an_attachment():
@@ -123,10 +120,35 @@ def test_a_fischer_projection_is_flagged():
     assert built(sites, (0, 1), (0, 2), (0, 3), (0, 4)).flags == {Flag.UNCLEAR_STEREO}
 
 
-def test_a_haworth_ring_is_flagged():
+def furanose(anomeric):
+    """Ribofuranose as a Haworth ring, with C1 on the right."""
     ring = [site(-14j, "O"), site(36), site(20 + 22j), site(-20 + 22j), site(-36)]
-    bonds = [(k, (k + 1) % 5) for k in range(5)]
-    assert built([*ring, site(36 - 30j, "OH"), site(-36 - 30j)], *bonds, (1, 5), (4, 6)).flags == {Flag.UNCLEAR_STEREO}
+    groups = [site(36 + anomeric, "OH"), site(20 + 52j, "OH"), site(-20 + 52j, "OH"), site(-36 - 30j, "CH2OH")]
+    front = [(1, 2, Edge.WEDGE), (2, 3, Edge.BOLD), (4, 3, Edge.WEDGE)]
+    return built(ring + groups, (0, 1), (4, 0), *front, *((k, k + 4) for k in range(1, 5)))
+
+
+@pytest.mark.parametrize(
+    ("anomeric", "smiles"),
+    [(-30j, "OC[C@H]1O[C@@H](O)[C@H](O)[C@@H]1O"), (30j, "OC[C@H]1O[C@H](O)[C@H](O)[C@@H]1O")],
+)
+def test_a_haworth_ring_gives_the_anomers_of_d_ribose(anomeric, smiles):
+    mol, flags = furanose(anomeric)
+    assert (write(mol).smiles, flags) == (canonical(smiles), set())
+
+
+def test_a_haworth_ring_with_a_bond_that_is_neither_up_nor_down_is_flagged():
+    assert furanose(30).flags == {Flag.UNCLEAR_STEREO}
+
+
+def test_a_wavy_methyl_in_a_large_molecule_is_no_attachment():
+    sites = [site(0), site(UP, "NHBoc"), site(LEFT), site(RIGHT, "Ph")]
+    assert built(sites, (0, 1), (0, 2, Edge.WAVY), (0, 3)).flags == set()
+
+
+def test_atoms_drawn_on_one_spot_still_get_a_layout():
+    sites = [site(0), site(30, "SO2NH"), site(30), site(100), site(30 + 30j)]
+    assert write(built(sites, (0, 1), (1, 3), (0, 4), (4, 2)).mol).smiles == canonical("CCCS(=O)(=O)NC")
 
 
 @pytest.mark.parametrize(("end", "flags"), [("CH3", set()), ("", {Flag.UNCLEAR_STEREO})])

@@ -67,7 +67,7 @@ def _with_repeats(text: str, links: tuple[Link, ...], abbreviations: Abbreviatio
     if not subscripts:
         return None
     label = _label(once, links, abbreviations)
-    spans = [range(_opening(text, match.start() - 1), match.start()) for match in subscripts]
+    spans = [range(_opening(text, match.start() - 1), match.end()) for match in subscripts]
     units = [tuple(atom for atom, glyph in enumerate(label.atom_glyphs) if glyph in span) for span in spans]
     if not all(units) or any(re.search(r"[ ()]", name) for name in _placeholders(label)):
         return None

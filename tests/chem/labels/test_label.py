@@ -224,7 +224,7 @@ def test_one_element_gives_one_atom(notation, symbol, charge, isotope, hydrogens
 
 VARIABLES = """
 R R^1 R1 Ra Rb Rf Re R_a R^1^A R' X Y W V U Z A A1 Ar Ar^2 L La Q Het Hal alkyl Cy B B{<}{>} D{<}{>} P P^1 N^3
-A^c S{<}_n{>} ({<}CH2)_n{>} ({<}CH2)_0_-_3{>} (R^3)_p S{<}(O)_n{>}
+A^c S{<}_n{>} (R^3)_p
 """
 
 
@@ -243,13 +243,32 @@ def test_a_variable_is_never_an_element_or_a_fixed_group(notation):
         ("CO2R", "*OC(*)=O", ["R"]),
         ("NR^aR^b", "*N(*)*", ["Ra", "Rb"]),
         ("NR2", "*N(*)*", ["R", "R"]),
-        ("O(CH2)_nCH3", "*O*C", ["(CH2)n"]),
+        ("R_1_A", "**", ["R1A"]),
     ],
 )
 def test_the_atoms_around_a_variable_are_kept(notation, smiles, names):
     label, found = read(notation)
     assert (found, label.flags) == (Chem.CanonSmiles(smiles), {Flag.MARKUSH})
     assert [atom.GetProp("atomLabel") for atom in label.mol.GetAtoms() if not atom.GetAtomicNum()] == names
+
+
+@pytest.mark.parametrize(
+    ("notation", "smiles", "unit", "subscript"),
+    [
+        ("O(CH2)_nCH3", "*OCC", "C", "n"),
+        ("({<}CH2)s{>}", "[1*]C[2*]", "C", "s"),
+        ("({<}CH2)_0_-_3{>}", "[1*]C[2*]", "C", "0-3"),
+        ("({<}OCH2CH2)_nOMe", "*OCCOC", "OCC", "n"),
+        ("S{<}(O)_n{>}", "[1*]S([2*])=O", "O", "n"),
+        ("(R10)f{>}", "**", "*", "f"),
+        ("({<}CH3)2", "*C", "C", "2"),
+    ],
+)
+def test_a_bracket_with_an_open_count_is_a_repeat(notation, smiles, unit, subscript):
+    label, found = read(notation)
+    ((atoms, count),) = label.repeats
+    assert (found, label.flags, count) == (Chem.CanonSmiles(smiles), {Flag.MARKUSH}, subscript)
+    assert "".join(label.mol.GetAtomWithIdx(atom).GetSymbol() for atom in atoms) == unit
 
 
 @pytest.mark.parametrize(
