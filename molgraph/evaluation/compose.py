@@ -22,7 +22,8 @@ _HEIGHT, _TYPE = 3400, 34
 _LARGEST_LETTER, _LEAST_LETTERS = 80, 500
 _LEAST_SCALE = 0.6
 """Offices shrink a wide drawing to fit its column, but seldom further than this."""
-_APART = 51
+_REACH = 20
+"""Half the widest gap within a drawing."""
 _CROPS_A_PAGE = 30
 
 
@@ -55,8 +56,8 @@ class _Page:
         """The box is the drawing's, without any caption that stands apart from it in the crop."""
         corner = cell.centre - Rect.of(ink).centre
         self.image.paste(Image.fromarray(ink), Rect.of(ink).moved(corner))
-        joined = cv2.morphologyEx(np.pad(ink, _APART), cv2.MORPH_CLOSE, np.ones((_APART, _APART), np.uint8))
-        box = max(_blots(joined[_APART:-_APART, _APART:-_APART]), key=lambda blot: blot.area).moved(corner)
+        swollen = cv2.dilate(np.pad(ink, _REACH), np.ones((2 * _REACH + 1,) * 2, np.uint8))
+        box = max(_blots(swollen), key=lambda blot: blot.area).grown(-_REACH).moved(corner - complex(_REACH, _REACH))
         self.boxes.append(dict(zip(("xmin", "ymin", "xmax", "ymax"), box, strict=True), smiles=smiles))
 
     def write(self, text: object, at: complex) -> None:

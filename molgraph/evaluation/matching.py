@@ -38,7 +38,7 @@ def match(smiles: str | None, reference: str | None) -> Match:
     return found if is_qualified else Match(found.graph)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=2**16)
 def _inchis(smiles: str) -> tuple[str, ...]:
     """One for each field of a `Match`; none if it has no InChI."""
     with rdBase.BlockLogs():

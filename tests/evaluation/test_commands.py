@@ -26,6 +26,8 @@ from tests.analysis.lakes import ASPIRIN, CAFFEINE, PARACETAMOL, drawn, slot
 from tests.drawing import Paper, draw, trimmed
 from tests.evaluation.examples import molfile, png
 
+CHAIN = "c1ccccc1COCCNCc1ccccc1"
+
 
 def test_a_folder_is_measured_reported_and_tracked(molgraph, tmp_path, monkeypatch):
     monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
@@ -60,12 +62,12 @@ def test_composed_pages_hold_whole_drawings_in_their_boxes(tmp_path):
     figure.put(CAFFEINE, 500, 500)
     text.image.save(tmp_path / "US9259003B2.png")
     figure.image.save(tmp_path / "figure.png")
-    crops = [Example("set", smiles, "", png(smiles), [Target(smiles)]) for smiles in (ASPIRIN, PARACETAMOL)]
+    crops = [Example("set", smiles, "", png(smiles), [Target(smiles)]) for smiles in (ASPIRIN, CHAIN)]
 
     compose(crops, [str(tmp_path)], 3, 0, file := tmp_path / "pages.parquet")
     pages = list(read_set(str(file)))
     assert [(page.set, page.document) for page in pages] == [(layout, "US-9259003-B2") for layout in LAYOUTS]
-    shapes = {smiles: np.divide(*trimmed(draw(smiles)).shape) for smiles in (ASPIRIN, PARACETAMOL)}
+    shapes = {smiles: np.divide(*trimmed(draw(smiles)).shape) for smiles in (ASPIRIN, CHAIN)}
     for page in pages:
         ink = load_image(page.image) < 128
         assert len(page.targets) > 8
