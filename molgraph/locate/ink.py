@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from molgraph.locate.masks import outlines
 from molgraph.locate.rect import Rect
@@ -12,6 +13,9 @@ _FAINT = 28
 _STRONG = 170
 _BLOCK = 8
 """As in JPEG."""
+_RING = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]], np.uint8)
+_BAND = 150
+_SPECKLED = 4e-4
 _LARGE = 1_000_000
 _DARKEST_PAPER = 100
 _DARKEST_HIGHLIGHT = 140
@@ -22,6 +26,7 @@ def to_ink(pixels: Pixels) -> Ink:
     sample = np.ascontiguousarray(pixels[::3])
     if np.median(sample[:, ::7]) < _DARKEST_PAPER and _has_light_strokes(sample):
         pixels, sample = cv2.bitwise_not(pixels), cv2.bitwise_not(sample)
+    pixels = _despeckled(pixels)
     if pixels.ndim == 2 and not cv2.countNonZero(cv2.inRange(sample, 1, 254)):
         return cv2.bitwise_not(pixels)
     grey = _darkest_channel(pixels)
@@ -32,6 +37,21 @@ def to_ink(pixels: Pixels) -> Ink:
         relative = cv2.divide(part, _paper(part, stroke), scale=255)
         ink[place.slices] = _strengthened(cv2.bitwise_not(_darkest_channel(relative)), stroke)
     return ink
+
+
+def _despeckled(pixels: Pixels) -> Pixels:
+    """Without lone dark or light pixels, if there are so many that they are dirt or a halftone, and not small type."""
+    middle = len(pixels) // 2
+    if _specks(pixels[max(0, middle - _BAND) : middle + _BAND])[0].mean() < _SPECKLED:
+        return pixels
+    is_speck, around = _specks(pixels)
+    pixels = np.where(is_speck, around, pixels)
+    return np.where(cv2.subtract(pixels, cv2.dilate(pixels, _RING)) > _FAINT // 2, cv2.medianBlur(pixels, 3), pixels)
+
+
+def _specks(pixels: Pixels) -> tuple[NDArray[np.bool_], Pixels]:
+    around = cv2.erode(pixels, _RING)
+    return cv2.subtract(around, pixels) > _STRONG // 2, around
 
 
 def _other_than_black_on_white(grey: Pixels) -> list[Rect]:

@@ -25,6 +25,8 @@ _STROKE = 0.13
 _BROAD_STROKE = 0.28
 _HALF_GLYPH = 0.11
 
+_BLUR = 1.5
+"""In pixels."""
 _SHORT_BOND = 0.85
 _FULL_LENGTH = 0.035
 """An end bond within this share of the others' length was drawn so: a cut seldom falls on an atom."""
@@ -107,7 +109,7 @@ def _has_stump(drawing: Drawing, page: Ink, bounds: Bounds) -> bool:
     to_bonds = abs(border - starts - along * (ends - starts)) / drawing.unit
     widths = [_STROKE if bond.kind == Edge.SINGLE else _BROAD_STROKE for bond in drawing.bonds]
     glyphs = np.array([character.at for site in drawing.sites for character in site.characters], complex)
-    explained = (to_bonds < widths).any(1) | (abs(border - glyphs) < _NEAR * drawing.unit).any(1)
+    explained = (to_bonds - _BLUR / drawing.unit < widths).any(1) | (abs(border - glyphs) < _NEAR * drawing.unit).any(1)
     return bool((~(explained & bounds.trimmed) & (to_bonds.min(1) < _NEAR)).any())
 
 
