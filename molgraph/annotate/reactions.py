@@ -31,7 +31,8 @@ def find_scheme(page: Layout, as_displayed: Callable[[Rect], Box]) -> Scheme:
         before, after = steps.side(token, -1), steps.side(token, 1)
         ends = _drawings(before.tokens) or (NOT_READ,), _drawings(after.tokens) or (NOT_READ,)
         is_twin = any(ends == (one.reactants, one.products) for one in reactions)  # Two arrows for several steps.
-        if max(ends[0] + ends[1]) >= 0 and ends[0] != ends[1] and not is_twin:
+        is_pointer = ends[0] == (NOT_READ,) and any(one.box.distances(arrow.tip) == 0 for one in after.tokens)
+        if max(ends[0] + ends[1]) >= 0 and ends[0] != ends[1] and not is_twin and not is_pointer:
             conditions, sure = signs.conditions[arrow], before.confidence * after.confidence
             texts, box = conditions.read(page.text), as_displayed(arrow.box)
             reactions.append(Reaction(*ends, conditions.reagents, *texts, arrow.kind, box, sure))

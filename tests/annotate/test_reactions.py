@@ -151,6 +151,13 @@ def test_a_scheme_does_not_wrap_over_prose():
     assert sketch.reactions() == {"previous>>0", "0>>?"}
 
 
+def test_an_arrow_that_points_at_an_atom_is_no_reaction():
+    sketch = Sketch()
+    sketch.drawings(800 + 500j)
+    sketch.arrow(700 + 600j, 740 + 545j)
+    assert sketch.reactions() == set()
+
+
 def test_a_page_opens_on_the_right_if_its_arrows_point_left():
     sketch = Sketch()
     sketch.drawings(500 + 250j, 1000 + 250j)
