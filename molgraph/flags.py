@@ -13,9 +13,9 @@ class Flag(StrEnum):
         flag._value_, flag.meaning = value, meaning
         return flag
 
-    MARKUSH = "markush", "The drawing has an R group, a generic ring or a bond to any position of a ring."
+    MARKUSH = "markush", "The drawing has an R group, a generic ring, an open count or a bond into a ring."
     FRAGMENT = "fragment", "The drawing has an attachment point, or is a substituent in a table."
-    POLYMER = "polymer", "The drawing has repeat brackets."
+    POLYMER = "polymer", "The drawing has a repeat unit with an open count or open ends."
 
     UNREADABLE = "unreadable", "The picture could not be opened."
     NO_STRUCTURE = "no_structure", "No bond was found."
@@ -27,8 +27,8 @@ class Flag(StrEnum):
     AMBIGUOUS_LABEL = "ambiguous_label", "A label has more than one sensible reading."
     IMPLAUSIBLE = "implausible", "The reading is unlikely chemistry, or the picture may be a pattern, a plot or text."
     UNCLEAR_SALT = "unclear_salt", "A counter-ion stands nearby, but its amount or its owner is uncertain."
-    UNCLEAR_STEREO = "unclear_stereo", "A wedge gives no certain stereocentre, or a ring is drawn in perspective."
-    STEREO_NOTE = "stereo_note", "A note such as *R, RS, rac or (+/-) qualifies the stereo that is drawn."
+    UNCLEAR_STEREO = "unclear_stereo", "A wedge or a ring in perspective gives no certain stereocentre."
+    STEREO_NOTE = "stereo_note", "A note such as *R, rac or (S) may not agree with the stereo that is stored."
 
     UNEXPLAINED_INK = "unexplained_ink", "There is ink on or beside the drawing that the structure does not explain."
     CUT_OFF = "cut_off", "The drawing runs off the page or image."
@@ -38,4 +38,4 @@ class Flag(StrEnum):
         "text_mismatch",
         "The formula, mass or name printed with the drawing is not the structure's.",
     )
-    DISAGREEMENT = "disagreement", "Readings at other scales gave another molecule."
+    DISAGREEMENT = "disagreement", "Other voters saw another molecule."

@@ -22,8 +22,8 @@ from molgraph.verify import plausible
 from molgraph.verify.edges import Bounds, is_cut_off
 from molgraph.verify.ink import audit, touch
 
-_LEAST_UNIT = 11
-"""In pixels. Capitals are then about five high."""
+_LEAST_UNIT = 13
+"""In pixels. Capitals are then about six high."""
 
 
 @dataclass(frozen=True, eq=False)
