@@ -30,6 +30,8 @@ MISREAD = {Flag.INVALID_VALENCE, Flag.DISCONNECTED, Flag.HYDROGEN_COUNT, Flag.UN
 INCOMPLETE = {Flag.UNEXPLAINED_INK, Flag.CUT_OFF, Flag.UNBALANCED_CHARGE}
 _UNCLEAR = {Flag.AMBIGUOUS_LABEL, Flag.UNCLEAR_STEREO}
 _KINDS = set(KIND_FLAGS)
+_INCURABLE = _KINDS | {Flag.LOW_RESOLUTION}
+"""No further voter gets such a drawing accepted."""
 _PENALTY = 0.2
 
 
@@ -48,8 +50,8 @@ def is_settled(votes: Sequence[Vote]) -> bool:
     *earlier, last = votes
     if earlier and all(vote.confidence < _HOPELESS for vote in votes):
         return True
-    if _KINDS.intersection(last.flags) and _is_repeat(last, [vote for vote in earlier if vote.voter != SCOUT]):
-        return True  # It will be flagged whatever else is seen.
+    if _INCURABLE.intersection(last.flags) and _is_repeat(last, [vote for vote in earlier if vote.voter != SCOUT]):
+        return True
     sure = _SCOUT_SURE if last.voter == SCOUT else _SURE
     if not last.smiles or last.confidence < sure or MISREAD.intersection(last.flags):
         return False
@@ -80,7 +82,9 @@ def fails(votes: Sequence[Vote]) -> bool:
     """Whether the vote so far would leave a molecule in doubt, and another voter might yet decide it."""
     flags = set(replay(votes).flags)
     is_hopeless = all(vote.confidence < _HOPELESS for vote in votes)
-    return bool(flags & {*MISREAD, Flag.DISAGREEMENT, Flag.LOW_CONFIDENCE}) and not flags & _KINDS and not is_hopeless
+    return (
+        bool(flags & {*MISREAD, Flag.DISAGREEMENT, Flag.LOW_CONFIDENCE}) and not flags & _INCURABLE and not is_hopeless
+    )
 
 
 def counted(votes: Sequence[Vote]) -> list[Vote]:

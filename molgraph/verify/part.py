@@ -22,7 +22,7 @@ from molgraph.verify import plausible
 from molgraph.verify.edges import Bounds, is_cut_off
 from molgraph.verify.ink import audit, touch
 
-_LEAST_UNIT = 13
+_LEAST_UNIT = 14
 """In pixels. Capitals are then about six high."""
 
 
