@@ -9,6 +9,7 @@ from molgraph.pipeline.errors import JobError
 from molgraph.pipeline.parcel import Parcel
 from molgraph.reading import Recipe
 from molgraph.reading.shadow import LONGEST_DELAY
+from molgraph.text.opsin import find_opsin
 from molgraph.voters import find_voters
 
 NO_OCR = "on scans, only plain numbers are read as labels, and nothing is checked against the text"
@@ -33,6 +34,7 @@ class Settings:
     def of(cls, recipe: Recipe, device: str | None, page_seconds: float) -> Self:
         """Checks what can be checked without a worker."""
         find_voters(recipe.voters)
+        find_opsin()
         ids = model_id(recipe.model), model_id(recipe.shadow) if recipe.shadow else None
         parcels = {name: Parcel.of(at, *files) for name, files in _FOLDERS.items() if (at := getattr(recipe, name))}
         return cls(recipe, *ids, parcels, device, page_seconds)
@@ -59,6 +61,7 @@ class Settings:
         return {
             "model_folder": str(self.recipe.model or "shipped"),
             "ocr": str(self.recipe.ocr or f"none: {NO_OCR}"),
+            "opsin": bool(find_opsin()),
             "voters": " ".join(self.recipe.voters) or None,
             "shadow": self.shadow_id,
             "device": self.device,

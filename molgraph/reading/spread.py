@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache, partial
 from itertools import chain, islice
+from math import ceil
 from threading import local
 from typing import TypeAlias, TypeVar
 
@@ -15,7 +16,7 @@ from molgraph.reading.desk import Desk
 from molgraph.reading.recipe import Recipe
 
 FEW = 64
-"""So many pictures are read before other processes would have paid for their start."""
+"""So many drawings are read before other processes would have paid for their start."""
 BATCHES = {"cpu": 8, "cuda": 64}
 BYTES_PER_WORKER = 2**30
 
@@ -26,16 +27,21 @@ Task: TypeAlias = Callable[[Desk, list[Item]], Iterable[Result]]
 
 
 def spread(
-    task: Task[Item, Result], items: Iterable[Item], recipe: Recipe, lost: Callable[[Item, str], Result]
+    task: Task[Item, Result],
+    items: Iterable[Item],
+    recipe: Recipe,
+    lost: Callable[[Item, str], Result],
+    drawings: int = 1,
 ) -> Iterator[Result]:
     """All results, in order. `lost` gives one for an item that brings its process down, and is told the cause.
 
-    The recipe is checked at the call. A GPU stays with this process, which runs the networks for the others.
+    `drawings` is about how many an item holds. The recipe is checked at the call. A GPU stays with this process, which
+    runs the networks for the others.
     """
     desk, items = _desk(recipe, os.getpid()), iter(items)
-    first = list(islice(items, FEW + 1))
-    device, workers = best_device(), count_workers() if len(first) > FEW else 1
-    batches = batched(chain(first, items), BATCHES[device])
+    first = list(islice(items, FEW // drawings + 1))
+    device, workers = best_device(), count_workers() if len(first) * drawings > FEW else 1
+    batches = batched(chain(first, items), ceil(BATCHES[device] / drawings))
     if workers == 1:
         return (result for batch in batches for result in task(desk, batch))
     hire = partial(Apart, partial(_Clerk, recipe, device != "cpu"), partial(answer, desk.networks))
