@@ -5,6 +5,7 @@ contradict it or decide between its readings.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise, takewhile
@@ -14,6 +15,7 @@ from typing import NamedTuple
 from rdkit import Chem
 
 from molgraph.annotate.designations import Title, is_prose, names_in, opens_section, tidy
+from molgraph.annotate.layout import Layout
 from molgraph.annotate.places import Places
 from molgraph.annotate.statements import Mass, Name, Statement, named, statements_in
 from molgraph.flags import Flag
@@ -38,8 +40,8 @@ _LONGEST_PASSAGE = 25
 class Check(NamedTuple):
     outcome: str | None = None
     evidence: str | None = None
-    is_by_title: bool = False
-    """The name in the title over its figure is this drawing's."""
+    label: str | None = None
+    """That of the title over its figure, if the name there fits this drawing and no other."""
 
 
 class _Evidence(NamedTuple):
@@ -47,8 +49,14 @@ class _Evidence(NamedTuple):
     is_certain: bool
 
 
-def check(compound: Compound, places: Places, title: Title, text: PageText) -> Check:
-    """It may flag the compound, lift its doubts, or put a rival reading in its place."""
+def check_page(page: Layout, places: Sequence[Places], titles: Sequence[Title]) -> list[Check]:
+    """It may flag a compound, lift its doubts, or put a rival reading in its place."""
+    checks = [_check(*drawing, page.text) for drawing in zip(page.compounds, places, titles, strict=True)]
+    counts = Counter(check.label for check in checks)
+    return [check if counts[check.label] == 1 else check._replace(label=None) for check in checks]
+
+
+def _check(compound: Compound, places: Places, title: Title, text: PageText) -> Check:
     part = compound.parts[0]
     if not part.mol or KIND_FLAGS.keys() & (compound.flags | part.flags) or not (text.ocr or text.layer.words):
         return Check()
@@ -60,7 +68,7 @@ def check(compound: Compound, places: Places, title: Title, text: PageText) -> C
     if fitting := [one for one in found if part.mol and one.statement.fits(part.mol)]:
         evidence = "; ".join(one.statement.text for one in fitting)
         if all(one.fits(part.mol) is not False for one in certain if isinstance(one, Name)):
-            return Check(CONFIRMED, evidence, fitting[0] in in_title)
+            return Check(CONFIRMED, evidence, title.label if fitting[0] in in_title else None)
     if against := [one.text for one in certain if part.mol and one.fits(part.mol) is False]:
         compound.flags.add(Flag.TEXT_MISMATCH)
         return Check(CONTRADICTED, "; ".join(against))
@@ -104,7 +112,7 @@ def _beside(places: Places, text: PageText) -> Iterator[_Evidence]:
 def _in_passage(places: Places, title: Title, text: PageText, is_disputed: bool) -> Iterator[_Evidence]:
     """An example ends with its product's mass. OCR is slow, so it reads the rest only where readings are at stake."""
     lines = _paragraph(places.passage)
-    is_read_whole = bool(text.layer.words) and text.is_typeset or (is_disputed and len(lines) < _LONGEST_PASSAGE)
+    is_read_whole = (bool(text.layer.words) and text.is_typeset) or (is_disputed and len(lines) < _LONGEST_PASSAGE)
     if not lines or not (places.is_alone or text.layer.words):
         return
     if is_read_whole:

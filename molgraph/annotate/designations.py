@@ -6,8 +6,10 @@ from itertools import product
 from typing import NamedTuple
 
 _ROMAN = r"(?=[IVX])(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3})"
-_NUMBER = rf"""(?:(?:[A-Z]{{1,4}}[a-z]{{0,2}}[-.]|[A-Z]{{1,3}}[a-z]?\ ?)?[1-9]\d{{0,3}}[A-Za-z]{{0,2}}
-    | [A-Z]{{1,5}}-?\d[\d/]{{2,}} | {_ROMAN}(?:-?[a-z]{{1,2}}|-?[A-H])?\d{{0,2}})(?:-\d{{1,3}}[A-Za-z]?|-[A-Za-z])*['′*]{{0,2}}"""
+_NUMBER = rf"""(?: (?:[A-Z]{{1,4}}[a-z]{{0,2}}[-.] | [A-Z]{{1,3}}\ ?)? [1-9]\d{{0,3}}[A-Za-z]{{0,2}}  # 12a, B-7, C5
+    | [A-Z]{{1,5}}-?\d[\d/]{{2,}}  # a company's code
+    | {_ROMAN} (?:-?[a-z]{{1,2}} | -?[A-H])? \d{{0,2}}
+    ) (?:-\d{{1,3}}[A-Za-z]? | -[A-Za-z])* ['\u2032*]{{0,2}}"""
 _WORDS = r"""(?i:(?:(?:reference|comparative|preparative|synthesis|preparation|general)\ )?
     (?:example|compound|intermediate|formula|preparation|structure|beispiel|verbindung|formel|exemple|composé|formule)
     | (?:ex|cpd|cmpd|comp|int|no)\.?)(?:\ ?(?:No\.?|\#))?
@@ -21,14 +23,22 @@ _LABEL = re.compile(
     re.VERBOSE,
 )
 _NO_LABEL = re.compile(
-    r"^[(\[]?(?:R\w{0,3}|\d[RSEZ]|\d+(?:h|hr|eq|g|mg|ml|mL|M|N|C)|\d?(?:[NO]2|[A-Z]{2,}[lr]?[2-4]|C\d+H|H2O)|pH ?\d+)[)\]]?$"
-    r"|^(?i:fig|tab|step|CAS)|N[or]$"
+    r"""^[(\[]? (?: R\w{0,3} | \d[RSEZ]  # variables and descriptors
+        | \d+(?:h|hr|eq|mg|m[lL]|M|N) | pH\ ?\d+  # conditions
+        | \d?(?:[NO]2 | [A-HJ-UW-Z]{2,}[2-4] | C\d+H | H2O)  # formulas
+    ) [)\]]?$ | ^(?i:fig|tab|step|CAS) | N[or]$""",
+    re.VERBOSE,
 )
 _HEADING = re.compile(
     rf"(?:(?i:synthesis|preparation)\ of\ (?:the\ )?)?[(\[<]?({_WORDED})[)\]>]?(?![\w-]|\.\d)[\s.:;-]*(.*)", re.VERBOSE
 )
-_STEP = re.compile(r"(?:(?i:step|stage|part|method|[ée]tape|stufe|schritt) ?\w{1,3}|第.{1,2}步|(?:步骤|工程|단계) ?\w{1,2}"
-    r"|\(?(?:\d{1,2}[a-z]?|[a-z])\)(?= )|\d+\.\d+\.?(?= )|[A-Z\d]\.(?= ))[\s.:;)-]*")  # fmt: skip
+_STEP = re.compile(
+    r"""(?: (?i:step|stage|part|method|[ée]tape|stufe|schritt)\ ?(?:\d\w{0,2}|[A-Za-z]\d?)\b
+        | 第.{1,2}步 | (?:步骤|工程|단계)\ ?\w
+        | (?:\(?(?:\d{1,2}[a-z]?|[a-z])\) | \d+\.\d+\.? | [A-Z\d]\.)(?=\ )
+    ) [\s.:;)-]*""",
+    re.VERBOSE,
+)
 _MAKING = re.compile(r"^(?i:(?:synthesis|preparation) of )|的(?:合成|制备)$|の(?:合成|製造)$|의 (?:합성|제조)$")
 _PARAGRAPH = re.compile(r"[\[【(]? ?0\d{3,4} ?[\]】).]?")
 _SENTENCE = re.compile(

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
@@ -10,11 +11,9 @@ from molgraph.annotate.designations import Title, is_worded, names_in, number_in
 from molgraph.annotate.layout import Layout
 from molgraph.annotate.places import Places, Side, Spot
 from molgraph.annotate.rows import Cell
-from molgraph.annotate.spelling import Speller
 from molgraph.flags import Flag
 from molgraph.locate.rect import Rect
-from molgraph.recognise.notes import Slate
-from molgraph.recognise.supergraph import Supergraph
+from molgraph.text.short import read_short
 
 _CLEARLY_NEARER = 1.6
 _CLOSE = 2.5  # units
@@ -28,33 +27,23 @@ class _Claim(NamedTuple):
     number: str
 
 
-class Labels:
-    """First gives a slate of the short lines that nothing else can read, and then the labels."""
+def find_labels(page: Layout, places: Sequence[Places]) -> tuple[list[str | None], list[Title]]:
+    """For each drawing its label, and the title over its figure."""
+    return _Labeller(page, places).labels()
 
+
+class _Labeller:
     def __init__(self, page: Layout, places: Sequence[Places]) -> None:
-        self.page, self.places, self._speller = page, places, Speller(page.text)
+        self.page, self.places = page, places
+        self._read = cache(partial(read_short, page.text))
         self._cells = [self._number_cells(index) for index in range(len(places))]
-        unread = self._speller.unread(box for index in range(len(places)) for box in self._likely(index))
-        self.slate = Slate(page.text.ink, [], unread) if unread else None
 
-    def read(self, spelling: Supergraph | None) -> list[tuple[str | None, Title]]:
-        """For each drawing its label, and the title over its figure."""
-        if self.slate and spelling:
-            self._speller.learn(self.slate.read(spelling)[1])
+    def labels(self) -> tuple[list[str | None], list[Title]]:
         rows = [self._in_row(cells) for cells in self._cells]
-        titles = [Title() if own.row else read_title(self._upwards(own)) for own in self.places]
+        titles = [read_title(self._upwards(own)) for own in self.places]
         claims = [claim for k, row in enumerate(rows) if not row for claim in self._claims(k, titles[k])]
         beside = _settle(claims)
-        return [
-            (rows[index] or beside.get(index) or self._name(own, titles[index]), titles[index])
-            for index, own in enumerate(self.places)
-        ]
-
-    def _likely(self, index: int) -> list[Rect]:
-        own = self.places[index]
-        if cells := self._cells[index]:
-            return [line for cell in cells[:1] for line in cell.lines if len(cell.lines) < 3]
-        return [spot.box for spot in own.spots] + (_opener(own.title) if own.is_alone else [])
+        return [rows[k] or beside.get(k) or self._name(own, titles[k]) for k, own in enumerate(self.places)], titles
 
     def _number_cells(self, index: int) -> list[Cell]:
         """A row's first cell numbers its substituents, or its largest molecule. A row may hold a second entry."""
@@ -77,7 +66,7 @@ class Labels:
         """A long code may wrap, and a name may follow the number. Two numbers are two rows."""
         if len(cell.lines) > 2:
             return None
-        first, *rest = map(self._speller.read, cell.lines)
+        first, *rest = map(self._read, cell.lines)
         if named := re.match(r"(\d+[a-z]?) [A-Za-z]{4}", first):
             return named[1]
         if rest and (len(first) >= _FULL_CELL or not number_in(first)):
@@ -92,7 +81,7 @@ class Labels:
             gap = own.title[0].gap(self.page.compounds[index].box) / self.page.unit
             yield _Claim(index, Spot(Side.TITLE, titled, 0 if title.line else gap), title.number)
         for spot in own.spots:
-            number = spot.box != titled and spot.box not in in_rows and number_in(self._speller.read(spot.box))
+            number = spot.box != titled and spot.box not in in_rows and number_in(self._read(spot.box))
             if number and self._suits(number, spot, own):
                 yield _Claim(index, spot, number)
 
@@ -123,8 +112,8 @@ class Labels:
         return None
 
     def _upwards(self, own: Places) -> Iterator[tuple[str | None, bool]]:
-        """Where the reader has spelt a title's first line, the lines under it cannot be read, and are passed over."""
-        spelt = {line: self._speller.read(line) for line in _opener(own.title) if line in self._speller.spelt}
+        """Where only a title's first line can be spelt, the lines under it are passed over."""
+        spelt = {line: text for line in _opener(own.title) if is_worded(text := self.page.text.spell(line) or "")}
         for line, above in zip_longest(own.title, own.title[1:]):
             text = self.page.text.read([line])[0] or spelt.get(line)
             yield text or (None if spelt else ""), above is None or not _runs_on(above, line)

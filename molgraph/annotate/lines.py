@@ -1,7 +1,9 @@
 """The lines of text on a page, found in its ink, without the numbers of its lines and of the page itself."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
+
+import numpy as np
 
 from molgraph.annotate.columns import Columns, prose_lines
 from molgraph.annotate.layout import Layout
@@ -32,6 +34,7 @@ class Lines:
         kept = [run for run in runs if not self._is_folio(run) and not self._is_burr(run)]
         self.all = sorted(_joined(kept, self._continues), key=lambda line: line.y0)
         """From the top."""
+        self._middles = np.reshape(self.all, (-1, 2, 2)).mean(1)
 
     def column(self, box: Rect) -> Rect:
         """The half of the page that a box is set in, or all of it."""
@@ -41,17 +44,17 @@ class Lines:
         return self._sheet._replace(x1=gutter) if box.centre.real < gutter else self._sheet._replace(x0=gutter)
 
     def within(self, area: Rect) -> list[Rect]:
-        return [line for line in self.all if holds(area, line)]
+        """The lines whose middle lies in an area."""
+        return list(compress(self.all, ((area[:2] <= self._middles) & (self._middles < area[2:])).all(1)))
 
     def _is_folio(self, run: Rect) -> bool:
         """Whether it counts the lines in a margin, or the pages at the foot."""
         width, x = self._sheet.width, run.centre.real
-        if run.width > 2 * _LINE_NUMBER * width or any(run.gap(box) < 1.5 * self._page.unit for box in self.drawings):
+        is_at_foot = run.y0 > _FOOT * self._sheet.height and abs(x / width - 0.5) < _OFF_CENTRE
+        is_outside = not _MARGINS[0] < x / width < _MARGINS[1] and not any(rule.x0 < x < rule.x1 for rule in self.rules)
+        if run.width > _LINE_NUMBER * width * (2 if is_at_foot else 1) or not (is_at_foot or is_outside):
             return False
-        if run.y0 > _FOOT * self._sheet.height and abs(x / width - 0.5) < _OFF_CENTRE:
-            return True
-        is_outside = not _MARGINS[0] < x / width < _MARGINS[1] and run.width < _LINE_NUMBER * width
-        return is_outside and not any(rule.x0 < x < rule.x1 for rule in self.rules)
+        return all(run.gap(box) > 1.5 * self._page.unit for box in self.drawings)
 
     def _is_burr(self, run: Rect) -> bool:
         """Whether it is what a ragged rule left behind."""
@@ -74,7 +77,7 @@ class Lines:
         if not self._numbers:
             return self._columns.is_wide(box)
         across = [figure for figure in (*self.drawings, *self.rules) if figure.x0 < self._gutter < figure.x1]
-        return min([*across, *self._numbers], key=lambda other: -(other & box).height) in across
+        return bool(across) and max([*across, *self._numbers], key=lambda other: (other & box).height) in across
 
     def _off_the_gutter(self, texts: Sequence[Rect]) -> Iterator[Rect]:
         """The numbers stand so near to the text that the two run together."""

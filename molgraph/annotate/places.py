@@ -1,5 +1,6 @@
 """Where the text that may be about a drawing stands. Nothing is read here, so that little need be read later."""
 
+from bisect import bisect
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -16,6 +17,7 @@ from molgraph.verify.neighbours import within_sight
 _CAPTION_REACH = 3.0
 _MARGIN_RISE = 2.5
 _LONGEST_LABEL = 9.0
+_LOWEST = 0.28
 _TOUCHING = 0.35
 _BY_AN_ATOM = 0.8
 _TITLE_REACH = 8.0
@@ -68,27 +70,29 @@ class _Finder:
         self.page, self.lines, self.compound = page, lines, compound
         self.box, self.unit, self.column = compound.box, compound.unit, lines.column(compound.box)
         self.others = [box for box in lines.drawings if box != self.box and (box & self.column).width > 0]
-        taken = [ion.box for other in page.compounds for ion in other.ions]
-        taken += [found.box for part in compound.parts for found in part.drawing.inscriptions]
-        self.texts = [line for line in lines.within(self.column) if not any(holds(box, line) for box in taken)]
+        self.texts = lines.within(self.column)
 
     def places(self, in_scheme: bool) -> Places:
         row = None if in_scheme else row_of(self.box, self.lines, self.unit)
-        spots = list(self._spots())
-        caption = self._caption()
-        figure = self._figure()
-        title, passage = self._around(figure, caption)
-        signs = [*self.page.furniture.pluses, *self.page.furniture.lines]
-        is_alone = figure == self.box and not in_scheme and not any(holds(self._level(), sign) for sign in signs)
-        return Places(row, spots, caption, title, passage, in_scheme, is_alone)
+        caption, figure = self._caption(), self._figure()
+        title, passage = ([], []) if row else self._around(figure)
+        level, signs = self._level(), [*self.page.furniture.pluses, *self.page.furniture.lines]
+        is_alone = figure == self.box and not (in_scheme or row or any(holds(level, sign) for sign in signs))
+        return Places(row, list(self._spots()), caption, title, passage, in_scheme, is_alone)
 
     def _level(self) -> Rect:
         return self.column._replace(y0=self.box.y0, y1=self.box.y1)
 
     def _spots(self) -> Iterator[Spot]:
         part = self.compound.parts[0]
-        around = self.column._replace(y0=self.box.y0, y1=self.box.y1).grown(_CAPTION_REACH * self.unit + 1)
-        short = [line for line in self.texts if line.width < _LONGEST_LABEL * self.unit and (line & around).area]
+        around = self._level().grown(_CAPTION_REACH * self.unit + 1) & self.column
+        taken = [ion.box for other in self.page.compounds for ion in other.ions]
+        short = [
+            line
+            for line in self.lines.within(around)
+            if line.width < _LONGEST_LABEL * self.unit and line.height > _LOWEST * self.unit
+            if not any(holds(ion, line) for ion in taken)
+        ]
         by_atoms = [line for line in short if line.width < self.unit and part.distance(line) < _BY_AN_ATOM]
         found = [
             Spot(side, line, distance)
@@ -98,8 +102,13 @@ class _Finder:
         ]
         for side in Side:
             spot = min((spot for spot in found if spot.side == side), key=lambda spot: spot.distance, default=None)
-            if spot and self._is_apart(spot.box) and self._is_in_view(spot):
+            if spot and not self._is_leftover(spot.box) and self._is_apart(spot.box) and self._is_in_view(spot):
                 yield spot
+
+    def _is_leftover(self, line: Rect) -> bool:
+        """Whether it is the end of a stroke that was wiped off with a drawing."""
+        around = (line.grown(3) & Rect.of(self.page.ink)).slices
+        return bool((self.page.text.ink[around] - self.page.ink[around]).max() > 100)
 
     def _side(self, line: Rect) -> Side | None:
         box, unit, at = self.box, self.unit, line.centre
@@ -120,8 +129,9 @@ class _Finder:
     def _is_apart(self, line: Rect) -> bool:
         """Whether it is not the end of a paragraph, nor a piece of a line."""
         close = line.grown(0.8 * line.height)
-        longer = (other for other in self.texts if other.width > max(self.box.width, _LONGEST_LABEL * self.unit))
-        return not any((other & close).area and other.y0 < line.y1 for other in longer)
+        longest = max(self.box.width, _LONGEST_LABEL * self.unit)
+        before = self.lines.within(self.column._replace(y0=close.y0 - 2 * line.height, y1=line.y1))
+        return not any(other.width > longest and (other & close).area for other in before)
 
     def _is_in_view(self, spot: Spot) -> bool:
         """What is far off belongs to a drawing only if that has the line to itself."""
@@ -129,7 +139,7 @@ class _Finder:
         if spot.side == Side.MARGIN or (spot.side == Side.RIGHT and is_far):
             between = Rect(self.box.x1, min(self.box.y0, spot.box.y0), spot.box.x0, self.box.y1)
             is_shared = any((other & self.box).height > min(other.height, self.box.height) / 2 for other in self.others)
-            return not is_shared and (spot.side == Side.MARGIN or not any(holds(between, line) for line in self.texts))
+            return not is_shared and (spot.side == Side.MARGIN or not self.lines.within(between))
         return not is_far and any(
             seen.is_clear for seen in within_sight(spot.box, [self.compound], self.page.furniture)
         )
@@ -138,7 +148,9 @@ class _Finder:
         """The few lines that are stacked under the drawing. Lines that are nearer to what follows are its heading."""
         box, unit = self.box, self.unit
         below = box._replace(y0=box.y1 - round(unit / 2), y1=self.column.y1)
-        lines = [line for line in self.texts if line.centre.imag > below.y0 and (line & box).width > 0]
+        lines = [
+            line for line in self.texts if line.y0 + line.y1 > 2 * below.y0 and line.x0 < box.x1 and box.x0 < line.x1
+        ]
         end = min((other.y0 for other in self.others if (other & below).area), default=self.column.y1)
         under = stacked([line for line in lines if line.y0 < end], leading=0.9)
         if not 0 < len(under) <= _CAPTION_LINES or under[0].gap(box) > _CAPTION_REACH * unit:
@@ -151,21 +163,26 @@ class _Finder:
 
     def _figure(self) -> Rect:
         """Around the drawings that no line of prose parts from this one."""
-        prose = [line for line in self.texts if line.width > _LONGEST_LABEL * self.unit or self._heads(line)]
-        top = max((line.y1 for line in prose if line.y1 < self.box.centre.imag), default=0)
-        end = min((line.y0 for line in prose if line.y0 > self.box.centre.imag), default=self.column.y1)
+        if not self.others:
+            return self.box
+        middle = bisect(self.texts, self.box.centre.imag, key=lambda line: line.y0)
+        top = next((line.y1 for line in reversed(self.texts[:middle]) if self._parts_figures(line)), 0)
+        end = next((line.y0 for line in self.texts[middle:] if self._parts_figures(line)), self.column.y1)
         return Rect.union([self.box, *(other for other in self.others if top < other.centre.imag < end)])
 
-    def _heads(self, line: Rect) -> bool:
-        """Whether it is wide enough for a word and a number, and has its height to itself."""
-        return line.width > 4 * line.height and not any((line & box).height > 0 for box in (self.box, *self.others))
+    def _parts_figures(self, line: Rect) -> bool:
+        """Whether it is as wide as a word and a number, and has its height to itself."""
+        boxes = (self.box, *self.others)
+        return line.width > 4 * line.height and not any(box.y0 < line.y1 and line.y0 < box.y1 for box in boxes)
 
-    def _around(self, figure: Rect, caption: Sequence[Rect]) -> tuple[list[Rect], list[Rect]]:
+    def _around(self, figure: Rect) -> tuple[list[Rect], list[Rect]]:
         bounds = [*self.others, *(rule for rule in self.lines.rules if (rule & figure).width > figure.width / 2)]
         top = max((box.y1 for box in self.others if box.y1 <= figure.y0), default=0)
         end = min((box.y0 for box in bounds if box.y0 >= figure.y1), default=self.column.y1)
-        title = _levelled([line for line in self.texts if top < line.centre.imag < figure.y0])[::-1][:_TITLE_LINES]
-        passage = _levelled([line for line in self.texts if figure.y1 < line.centre.imag < end and line not in caption])
+        title = _levelled(self.lines.within(self.column._replace(y0=top, y1=figure.y0))[-3 * _TITLE_LINES :])[::-1][
+            :_TITLE_LINES
+        ]
+        passage = _levelled(self.lines.within(self.column._replace(y0=figure.y1, y1=end)))
         return title if title and figure.y0 - title[0].y1 < _TITLE_REACH * self.unit else [], passage
 
 

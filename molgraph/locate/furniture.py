@@ -15,6 +15,7 @@ _WORKING_UNIT = 18
 _LINE = 2.2
 _SHORT_ARROW = 1.1
 _SPACE = 0.6
+_WIDE_SPACE = 1.1
 _FLAT = 0.15
 _DOT = (0.1, 0.4)
 _SPECK = 0.27
@@ -60,6 +61,14 @@ def find_furniture(ink: Ink, unit: float) -> Furniture:
     short = (text for text in found.texts if text.height < _TALLEST_TEXT * unit)
     found.phrases.extend(text for text in short if not any((text & line).area for line in prose))
     return found
+
+
+def is_in_prose(phrase: Rect, furniture: Furniture, unit: float) -> bool:
+    """Whether it makes a long line with the text on either side of it."""
+    line, level = phrase, [text for text in furniture.texts if text.y0 < phrase.centre.imag < text.y1]
+    for text in sorted(level, key=phrase.gap):
+        line = Rect.union([line, text]) if line.gap(text) < _WIDE_SPACE * unit else line
+    return line.width > 2 * _PROSE * unit
 
 
 def _sort(run: Ink, unit: float, furniture: Furniture) -> list[Rect] | None:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from molgraph.annotate.checks import check
-from molgraph.annotate.labels import Labels
+from molgraph.annotate.checks import check_page
+from molgraph.annotate.labels import find_labels
 from molgraph.annotate.layout import Layout
 from molgraph.annotate.places import find_places
 from molgraph.annotate.reactions import find_scheme
@@ -14,7 +14,6 @@ from molgraph.chem.labels import Abbreviations
 from molgraph.findings import Findings
 from molgraph.networks import Networks
 from molgraph.reading.sheet import Sheet
-from molgraph.recognise.notes import Slate
 from molgraph.recognise.supergraph import Supergraph
 from molgraph.text import Ocr
 from molgraph.verify.compound import Compound
@@ -32,49 +31,38 @@ def conclude(
     """Reads the text around the parts, and puts them together in its light."""
     texts = {sheet: sheet.text(ocr) for sheet in parts}
     contexts = {sheet: Context(texts[sheet], found, abbreviations, single) for sheet, found in parts.items() if found}
-    graphs = _recognise({sheet: context.slate for sheet, context in contexts.items()}, networks)
-    compounds = {sheet: _in_rows(context.compounds(graphs.get(sheet))) for sheet, context in contexts.items()}
-    if single:
-        return [Findings([sheet.structure(compound) for compound in compounds.get(sheet, ())]) for sheet in parts]
-    pages = {sheet: _Page(sheet, context, compounds[sheet]) for sheet, context in contexts.items()}
-    graphs = _recognise({sheet: page.labels.slate for sheet, page in pages.items()}, networks)
+    slates = {sheet: context.slate.picture() for sheet, context in contexts.items() if context.slate}
+    graphs = dict(zip(slates, networks.recognise(list(slates.values())) if slates else (), strict=True))
     return [
-        pages[sheet].findings(graphs.get(sheet)) if sheet in pages else Findings(headings=find_headings(text, []))
+        _findings(sheet, contexts[sheet], graphs.get(sheet))
+        if sheet in contexts
+        else Findings([], headings=[] if single else find_headings(text, []))
         for sheet, text in texts.items()
     ]
 
 
-def _recognise(slates: Mapping[Sheet, Slate | None], networks: Networks) -> dict[Sheet, Supergraph]:
-    pictures = {sheet: slate.picture() for sheet, slate in slates.items() if slate}
-    return dict(zip(pictures, networks.recognise(list(pictures.values())) if pictures else (), strict=True))
-
-
-class _Page:
-    """Labels are looked for once the reactions are known, since what stands by an arrow is no label."""
-
-    def __init__(self, sheet: Sheet, context: Context, compounds: Sequence[Compound]) -> None:
-        self.sheet = sheet
-        self.layout = Layout(context.left, context.unit, compounds, context.furniture, context.notes, context.text)
-        self.scheme = find_scheme(self.layout, sheet.as_displayed)
-        self.places = find_places(self.layout, self.scheme.roles)
-        self.labels = Labels(self.layout, self.places)
-
-    def findings(self, spelling: Supergraph | None) -> Findings:
-        page, cells, roles = self.layout, link_substituents(self.layout), self.scheme.roles
-        structures = []
-        for index, (label, title) in enumerate(self.labels.read(spelling)):
-            checked = check(page.compounds[index], self.places[index], title, page.text)
-            structure = replace(
-                self.sheet.structure(page.compounds[index]),
-                label=label or (title.label if checked.is_by_title else None),
-                role=roles.get(index),
-                text_check=checked.outcome,
-                text_evidence=checked.evidence,
-                variable=cells[index].variable if index in cells else None,
-            )
-            structures.append(structure)
-        headings = find_headings(page.text, [compound.box for compound in page.compounds])
-        return Findings(structures, self.scheme, headings, {index: cell.core for index, cell in cells.items()})
+def _findings(sheet: Sheet, context: Context, graph: Supergraph | None) -> Findings:
+    compounds = _in_rows(context.compounds(graph))
+    if context.single:
+        return Findings([sheet.structure(compound) for compound in compounds])
+    page = Layout(context.left, context.unit, compounds, context.furniture, context.notes, context.text)
+    scheme, cells = find_scheme(page, sheet.as_displayed), link_substituents(page)
+    places = find_places(page, roles := scheme.roles)
+    labels, titles = find_labels(page, places)
+    checks = check_page(page, places, titles)  # which may change a compound, so it comes first
+    structures = [
+        replace(
+            sheet.structure(compound),
+            label=label or check.label,
+            role=roles.get(index),
+            text_check=check.outcome,
+            text_evidence=check.evidence,
+            variable=cells[index].variable if index in cells else None,
+        )
+        for index, (compound, label, check) in enumerate(zip(compounds, labels, checks, strict=True))
+    ]
+    headings = find_headings(page.text, [compound.box for compound in compounds])
+    return Findings(structures, scheme, headings, {index: cell.core for index, cell in cells.items()})
 
 
 def _in_rows(compounds: Sequence[Compound]) -> list[Compound]:

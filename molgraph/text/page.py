@@ -14,6 +14,7 @@ from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink, Pixels
 from molgraph.sources import TextLayer
 from molgraph.structure import Box
+from molgraph.text import glyphs
 
 _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
 _UNMAPPED = re.compile("[\x00-\x1f\ue000-\uf8ff]")  # what a font without a character map gives
@@ -46,7 +47,8 @@ class PageText:
     turns: int = 0
     """Quarter turns, anticlockwise, from the page as displayed to `ink`."""
     ocr: Ocr | None = None
-    _recognised: dict[Rect, str | None] = field(default_factory=dict)
+    _recognised: dict[Rect, str | None] = field(default_factory=dict, init=False)
+    _spelt: dict[Rect, str | None] = field(default_factory=dict, init=False)
 
     @property
     def is_typeset(self) -> bool:
@@ -74,10 +76,11 @@ class PageText:
 
     def in_layer(self, box: Rect) -> str | None:
         """The words that lie in a box, if they span its ink."""
+        if not self.layer.words:
+            return None
         near = (self._corners[:, :2] < box[2:]).all(1) & (self._corners[:, 2:] > box[:2]).all(1)
         words = [word for k in np.flatnonzero(near) if _lies_in((word := self.words[k]).box, box)]
-        inked = Rect.around(self.ink[(box & Rect.of(self.ink)).slices] > 100)
-        if not words or Rect.union(word.box for word in words).width < _COVERED * inked.width:
+        if not words or Rect.union(word.box for word in words).width < _COVERED * self._inked(box).width:
             return None
         text = "\n".join(_joined(row).text for row in _rows(words))
         return None if "\ufffd" in text else text
@@ -94,9 +97,20 @@ class PageText:
                 self._recognised[box] = "\n".join(plain(text) for text, sure in read if sure > _LEGIBLE) or None
         return [self._recognised.get(box) for box in boxes]
 
+    def spell(self, box: Rect) -> str | None:
+        """A short line, by the shapes of its glyphs. It needs neither a layer nor OCR."""
+        line = self._inked(box)
+        if line not in self._spelt:
+            self._spelt[line] = glyphs.spell(self.ink[line.slices]) if line.area else None
+        return self._spelt[line]
+
     @cached_property
     def _corners(self) -> np.ndarray:
         return np.array([word.box for word in self.words], int).reshape(-1, 4)
+
+    def _inked(self, box: Rect) -> Rect:
+        box &= Rect.of(self.ink)
+        return Rect.around(self.ink[box.slices] > 100).moved(box.corner)
 
     def _upright(self, box: Box) -> Rect:
         x0, y0, x1, y1 = box

@@ -7,7 +7,7 @@ import numpy as np
 
 from molgraph.chem.labels import Abbreviations
 from molgraph.flags import Flag
-from molgraph.locate.furniture import find_furniture
+from molgraph.locate.furniture import find_furniture, is_in_prose
 from molgraph.locate.rect import Rect
 from molgraph.recognise.notes import Note, Slate, typeset_note
 from molgraph.recognise.supergraph import Supergraph
@@ -20,6 +20,8 @@ from molgraph.verify.part import Part
 from molgraph.verify.salts import Salts
 
 _MAY_BE_AN_ION = re.compile(r"[^A-Za-z]{0,5}[a-z]{0,2}[A-Z][ -~·•]{0,16}")
+_MERE_NUMBER = re.compile(r"(?!\(?5\)?$)\(?([IV]+-?\d*|[A-G]?\d[\d.-]*)[a-e]?\)?[,;.]?")
+"""Neither a salt, nor a note on stereo, nor a variable. A 5 by itself may be an S."""
 
 
 class Context:
@@ -36,17 +38,18 @@ class Context:
         self.notes: list[Note] = []
         headings = [] if single else [box for part in parts for box in tables.headings_over(part, self.furniture)]
         self.ions: list[Note] = []
-        self.typeset: list[Note] = []
+        self.known: list[Note] = []
         formulas, words = [], []
         for phrase in self.furniture.phrases:
             if ions := self._ions_that_make_up(phrase):
                 self.ions += ions
                 continue
-            if not (single or phrase in headings or any(part.distance(phrase) < REACH for part in parts)):
+            if not (single or phrase in headings or self._is_by_a_drawing(phrase)):
                 continue
-            if text.is_typeset and (printed := text.in_layer(phrase)):
-                self.typeset.append(typeset_note(phrase, printed))
-                formulas += [phrase] if _MAY_BE_AN_ION.fullmatch(printed) else []  # The layer has no subscripts.
+            if printed := self._known(phrase):
+                self.known.append(typeset_note(phrase, printed))
+                if _MAY_BE_AN_ION.fullmatch(printed) and not _MERE_NUMBER.fullmatch(printed):
+                    formulas.append(phrase)  # A text layer does not tell what is a subscript.
                 continue
             formulas.append(phrase)
             is_long_heading = phrase in headings and phrase.width > 3 * phrase.height
@@ -60,7 +63,7 @@ class Context:
 
     def compounds(self, graph: Supergraph | None) -> list[Compound]:
         formulas, words = self.slate.read(graph) if self.slate and graph else ([], [])
-        formulas, words = formulas + self.ions, words + self.typeset
+        formulas, words = formulas + self.ions, words + self.known
         self.notes = formulas + words
         salts = Salts(formulas, words, self.furniture, self.abbreviations)
         if self.single:
@@ -76,6 +79,22 @@ class Context:
                 compound.flags.add(Flag.IMPLAUSIBLE)
         captions.check(compounds, formulas + words, self.furniture, self.single, self.text)
         return compounds
+
+    def _is_by_a_drawing(self, phrase: Rect) -> bool:
+        """Wide spaces break a line of prose into phrases, which say nothing of a drawing."""
+        near = (part for part in self.parts if part.box.gap(phrase) < REACH * part.drawing.unit)
+        if not any(part.distance(phrase) < REACH for part in near):
+            return False
+        return any((phrase & part.box).height > 0 for part in self.parts) or not is_in_prose(
+            phrase, self.furniture, self.unit
+        )
+
+    def _known(self, phrase: Rect) -> str | None:
+        """What a phrase says, where that can be had for less than the reader costs."""
+        if self.text.is_typeset and (printed := self.text.in_layer(phrase)):
+            return printed
+        spelt = None if self.single else self.text.spell(phrase)
+        return spelt if spelt and (_MERE_NUMBER.fullmatch(spelt) or (len(spelt) > 2 and "5" not in spelt)) else None
 
     def _ions_that_make_up(self, phrase: Rect) -> list[Note]:
         """The counter-ions already read in a phrase, if they are all there is to it."""
