@@ -18,6 +18,8 @@ INKED = 80
 # Lengths are in units.
 _WIDTHS = {Edge.SINGLE: 0.16, Edge.AROMATIC: 1.0}
 _BROAD = 0.5
+_OFF_CENTRE = 0.1
+"""A slanted bond need not aim at the middle of its letter."""
 _STROKE = 0.2
 _LONGEST = 4.0
 _FROM_INK = 0.95
@@ -57,7 +59,9 @@ class Draft:
         reach = abs(window.centre - window.corner) + _LONGEST * self.unit
         bonds = [bond for bond in self.bonds if abs(bond.begin.site.at - window.centre) < reach]
         for bond in bonds:
-            width = max(2, round(_WIDTHS.get(bond.kind, _BROAD) * self.unit))
+            is_slanted = abs((bond.end.at - bond.begin.at).imag) > _OFF_CENTRE * self.unit
+            slack = _OFF_CENTRE if is_slanted and (bond.begin.site.text or bond.end.site.text) else 0
+            width = max(2, round((_WIDTHS.get(bond.kind, _BROAD) + slack) * self.unit))
             cv2.line(mask, *_pixels((bond.begin.at, bond.end.at), window), 1, width)
         for stroke in self.strokes:
             cv2.polylines(mask, [np.array(_pixels(stroke, window))], False, 1, round(_STROKE * self.unit) + 1)

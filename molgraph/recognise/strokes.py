@@ -86,6 +86,8 @@ class Residue:
             is_glyph = piece.height < _GLYPH[1] * self.unit and (row or piece.height > _GLYPH[0] * self.unit)
             if is_glyph and not is_stroke and -0.12 < offset.real < reach and -0.35 < offset.imag < 0.55:
                 row[number] = piece
+        while row and [*row.values()][-1].height < _GLYPH[0] * self.unit:  # The full stop of a sentence.
+            row.popitem()
         if not row:
             return None
         box = Rect.union(row.values())

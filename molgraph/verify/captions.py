@@ -42,7 +42,7 @@ def check(
     """Gives compounds their subscripts and notes on stereo, and flags those beside ink that is no mere caption."""
     parts = {part: compound for compound in compounds for part in compound.parts}
     for part, compound in parts.items():
-        compound.subscripts += [subscripts.read(found.box, notes, text) for found in part.drawing.inscriptions]
+        compound.subscripts += [subscripts.read(found, notes, text) for found in part.drawing.inscriptions]
     inscribed = {subscript.box for compound in compounds for subscript in compound.subscripts}
     notes = [note for note in notes if note.box not in inscribed]
     captions = stereo_notes.assign(parts, notes, text, single)

@@ -22,10 +22,11 @@ _QUALIFIER = re.compile(
 )
 _RESPELT = {
     re.compile(r"[(?]?\+[?IJil1]?-[)?]?-?"): "(+/-)",
-    re.compile(r"[o0O]r[lI]"): "or1",
-    re.compile(r"and[lI]"): "and1",
+    re.compile(r"(?i)[o0][rt][li1?]"): "or1",
+    re.compile(r"(?i)[o0][rt]([2-9])"): r"or\1",
+    re.compile(r"(?i)and[li]"): "and1",
 }
-_AMPERSAND = re.compile(r"[8?a-zA-Z][1-4lI]")
+_AMPERSAND = re.compile(r"(?![CHNO])[8?a-zA-Z][a-z]?[1-4lI]")
 _ROTATION = re.compile(r"\([+-]\)-?")
 _DESCRIPTORS = re.compile(r"([(?](\d{0,2}[a-c']?[RSEZ],?)+[)?]-?)+")
 _QUALIFIED_NAME = re.compile(r"\(?(rac|rel|±|\+/-)\)?-")
@@ -61,7 +62,7 @@ def _readings(
     """The best text of each note, and whether it is sure. OCR is slow, so it sees only the likely ones."""
     spellings: dict[Rect, list[str]] = {}
     for box, label in notes:
-        respelt = (right for wrong, right in _RESPELT.items() if wrong.fullmatch(label.text))
+        respelt = (match.expand(right) for wrong, right in _RESPELT.items() if (match := wrong.fullmatch(label.text)))
         spellings.setdefault(box, []).append(next(respelt, label.text))
     centres = [
         (layout.points(p.mol)[relative.centres(p.mol)], p.drawing.unit) for p in parts if p.mol and "@" in str(p.smiles)
@@ -77,9 +78,9 @@ def _readings(
         if printed and (is_standard(printed) or _QUALIFIER.search(printed) or not doubts):
             yield box, " ".join(printed.split()), not doubts or is_standard(printed)
         elif doubts:
-            yield box, doubts[-1], not printed
+            yield box, doubts[-1], not printed and len(set(doubts)) == 1
         elif box in close and (ampersand := next(filter(_AMPERSAND.fullmatch, own), None)):
-            yield box, "&" + re.sub("[lI]", "1", ampersand[1]), False  # The reader knows no ampersand.
+            yield box, "&" + re.sub("[lI]", "1", ampersand[-1]), False  # The reader knows no ampersand.
         else:
             yield from ((box, words, False) for words in dict.fromkeys(own))
     for line in text.lines if centres else ():

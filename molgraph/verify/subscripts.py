@@ -5,14 +5,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 from rdkit import Chem
 
 from molgraph.chem import markush
 from molgraph.chem.expansion import expanded
 from molgraph.chem.variation import UNREAD
 from molgraph.flags import Flag
+from molgraph.locate.masks import blots
 from molgraph.locate.rect import Rect
+from molgraph.pixels import Ink
 from molgraph.recognise.classes import Mark
+from molgraph.recognise.draft import INKED
+from molgraph.recognise.drawing import Inscription
 from molgraph.recognise.notes import Note
 from molgraph.text import PageText
 from molgraph.verify.part import Part
@@ -31,11 +36,14 @@ class Subscript(NamedTuple):
     confidence: float
 
 
-def read(box: Rect, notes: Sequence[Note], text: PageText) -> Subscript:
+def read(inscription: Inscription, notes: Sequence[Note], text: PageText) -> Subscript:
     """The reader spells it glyph by glyph, and also whole, which often gives nothing but may contradict that."""
+    box = inscription.box
     if text.is_typeset and _SUBSCRIPT.fullmatch(printed := text.in_layer(box) or ""):
         return Subscript(box, printed, 1.0)
     labels = [note.label for note in notes if note.box == box]
+    if signed := _with_signs(_tidied(labels[-1].text), inscription.ink):
+        return Subscript(box, signed, _BY_SHAPE if _SUBSCRIPT.fullmatch(signed) else _LEGIBLE)
     whole, by_glyph = _tidied(labels[0].text), _tidied(labels[-1].text)
     if not re.search(r"\d", by_glyph) and box.width > _WIDE_AS_M * box.height and len(by_glyph) < 3:
         return Subscript(box, "m", _BY_SHAPE)
@@ -48,10 +56,21 @@ def read(box: Rect, notes: Sequence[Note], text: PageText) -> Subscript:
 
 
 def _tidied(text: str) -> str:
-    """The reader sees no full stop, and takes a small letter that stands alone for a capital."""
-    if re.search(r"\d", text):
-        return re.sub(r"^0[?,]?(?=\d)", "0.", text.translate(_LOOK_ALIKES)).lower()
-    return text.lower()
+    """The reader takes a small letter that stands alone for a capital."""
+    return (text.translate(_LOOK_ALIKES) if re.search(r"\d", text) else text).lower()
+
+
+def _with_signs(text: str, ink: Ink) -> str | None:
+    """The reader passes over the point of 8.5 and the dash of 1-4. They are told by their size."""
+    pieces = sorted(blots(np.greater(ink, INKED).view(np.uint8))[1].values())
+    is_low = [2 * piece.height < len(ink) for piece in pieces]
+    if not any(is_low[1:-1]):
+        return None
+    glyphs = re.findall(r"[\da-z]", text)
+    if len(glyphs) != is_low.count(False):
+        return "?"
+    signs = ["-" if piece.width > 1.5 * piece.height else "." for piece in pieces]
+    return "".join(sign if low else glyphs.pop(0) for sign, low in zip(signs, is_low, strict=True))
 
 
 def applied(part: Part, subscripts: Sequence[Subscript]) -> Part:
