@@ -23,7 +23,7 @@ system_packages() {
     java:default-jre-headless; do
     command -v "${program%:*}" > /dev/null || missing+=("${program#*:}")
   done
-  [ -e /usr/share/java/opsin.jar ] || missing+=(libopsin-java)
+  [ -e /usr/share/java/opsin-cli.jar ] || missing+=(libopsin-java)
   # The OpenCV that PaddleOCR asks for needs it.
   compgen -G "/usr/lib*/*/libGL.so.1" > /dev/null || missing+=(libgl1)
   if [ ${#missing[@]} = 0 ]; then
