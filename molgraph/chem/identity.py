@@ -1,6 +1,7 @@
 """Writes a molecule out: SMILES, molblock and identifiers, all of one and the same molecule."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from rdkit import Chem, rdBase
@@ -10,9 +11,20 @@ from rdkit.Chem.MolStandardize import rdMolStandardize
 from molgraph.chem import markush
 from molgraph.chem.molfile import read_molblock, write_molblock
 from molgraph.chem.relative import absolute_part
+from molgraph.flags import Flag
 from molgraph.structure import KIND_FLAGS, Kind
 
-__all__ = ["Identifiers", "Written", "identify", "kind_of", "parent_of", "read_molblock", "smiles_of", "write"]
+__all__ = [
+    "Identifiers",
+    "Written",
+    "identify",
+    "kind_by_flags",
+    "kind_of",
+    "parent_of",
+    "read_molblock",
+    "smiles_of",
+    "write",
+]
 
 _CX = Chem.CXSmilesFields
 _EXTENSIONS = _CX.CX_ATOM_LABELS | _CX.CX_ENHANCEDSTEREO | _CX.CX_POLYMER | _CX.CX_SGROUPS | _CX.CX_LINKNODES
@@ -86,7 +98,10 @@ def write(mol: Chem.Mol, smiles: str | None = None) -> Written | None:
 
 
 def kind_of(mol: Chem.Mol) -> Kind:
-    flags = markush.kinds(mol)
+    return kind_by_flags(markush.kinds(mol))
+
+
+def kind_by_flags(flags: Collection[Flag]) -> Kind:
     return next((kind for flag, kind in KIND_FLAGS.items() if flag in flags), Kind.MOLECULE)
 
 

@@ -25,6 +25,8 @@ _OF_ALL = {
 }
 _GEOMETRY = re.compile(r"(?i)\(?(cis|trans)\)?[-.,;]?")
 _MIXTURE = re.compile(r"(?i)^\(?[rtf]ac|acem|m[il1]x|±|\+/-")
+_CIP_STEPS = 1_250_000
+"""Ranking the branches of a cage can take minutes."""
 _BY_ITS_CENTRE = 1.3
 """In bond lengths."""
 
@@ -92,7 +94,10 @@ def _centre_by(mol: Chem.Mol, point: complex, bond_length: float) -> int | None:
 def agrees(mol: Chem.Mol, descriptors: str, point: complex) -> bool:
     """Whether printed descriptors such as (R) or (2R,3E) are those of the nearest centres and double bonds."""
     mol = Chem.Mol(mol)
-    rdCIPLabeler.AssignCIPLabels(mol)
+    try:
+        rdCIPLabeler.AssignCIPLabels(mol, maxRecursiveIterations=_CIP_STEPS)
+    except RuntimeError:
+        return False
     at = layout.points(mol)
     places = [(atom, at[atom.GetIdx()]) for atom in mol.GetAtoms()]
     places += [(bond, (at[bond.GetBeginAtomIdx()] + at[bond.GetEndAtomIdx()]) / 2) for bond in mol.GetBonds()]

@@ -11,6 +11,7 @@ from molgraph.recognise.notes import Note
 from molgraph.text import PageText
 from molgraph.verify import stereo_notes, subscripts
 from molgraph.verify.compound import Compound
+from molgraph.verify.fusion import has_stereo
 from molgraph.verify.neighbours import REACH
 from molgraph.verify.part import Part
 
@@ -27,8 +28,7 @@ def bears_on(phrase: Rect, part: Part, single: bool) -> bool:
     if any((piece & phrase).area for piece in part.marginalia):
         return True
     is_word = _WORD[0] < phrase.width / part.drawing.unit < _WORD[1]
-    has_stereo = any(sign in (part.smiles or "") for sign in "@/\\")
-    return (is_word or has_stereo) and part.distance(phrase) < (REACH if single else stereo_notes.REACH)
+    return (is_word or has_stereo(part.smiles)) and part.distance(phrase) < (REACH if single else stereo_notes.REACH)
 
 
 def inscriptions(parts: Sequence[Part]) -> list[tuple[Rect, Ink]]:

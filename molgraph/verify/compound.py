@@ -12,11 +12,11 @@ from rdkit import Chem
 
 from molgraph.chem import layout, markush
 from molgraph.chem.doubt import confidences
-from molgraph.chem.identity import Identifiers, identify, smiles_of, write
+from molgraph.chem.identity import Identifiers, identify, kind_by_flags, smiles_of, write
 from molgraph.chem.qualifiers import Qualifier, qualified
 from molgraph.flags import Flag
 from molgraph.locate.rect import Rect
-from molgraph.structure import KIND_FLAGS, Kind, Structure
+from molgraph.structure import Kind, Structure
 from molgraph.verify import subscripts
 from molgraph.verify.part import Part
 from molgraph.verify.subscripts import Subscript
@@ -67,7 +67,7 @@ class Compound:
         """Everything but its place on the page."""
         main, parts = self.parts[0], [self._as_annotated(part) for part in self.parts]
         flags, mol = self.flags.union(*(part.flags for part in parts)), self._mol(parts)
-        kind = next((kind for flag, kind in KIND_FLAGS.items() if flag in flags), Kind.MOLECULE)
+        kind = kind_by_flags(flags)
         notes = dict.fromkeys([*(note.text for note in self.qualifiers), *self.contradictions])
         repairs = tuple(repair for part in parts for repair in part.repairs)
         unresolved = Structure(
