@@ -1,4 +1,4 @@
-"""`molgraph train`, `molgraph harvest` and `molgraph ablate`."""
+"""`molgraph train`, and the commands around it: `harvest`, `ablate` and `calibrate`."""
 
 import re
 import signal
@@ -44,7 +44,7 @@ _start = click.option(
 @click.option("--out", required=True, type=_NEW_FOLDER, help="The model folder to write, or the run to resume.")
 @click.option(
     "--task",
-    type=click.Choice(["reader", "locator", "gnn"]),
+    type=click.Choice(["reader", "gnn", "scout", "locator"]),
     default="reader",
     help="gnn is the reader with its backbone frozen, which suits a CPU.",
 )
@@ -79,14 +79,12 @@ def train(address: str | None, register: str | None, device: str | None, **argum
       molgraph train --out model/ --steps 20000 --register reader@candidate
       molgraph train --out tuned/ --task gnn --tiles real/ --synthetic 5000 --steps 2000 --batch 16 --rate 1e-4
     """
-    import torch
-
+    from molgraph.networks import best_device
     from molgraph.training.run import Run
     from molgraph.training.settings import Settings
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    has_gpu = torch.cuda.is_available() and arguments["task"] != "gnn"
-    run = Run(Settings(device=device or ("cuda" if has_gpu else "cpu"), **arguments))
+    run = Run(Settings(device=device or ("cpu" if arguments["task"] == "gnn" else best_device()), **arguments))
     with run.tracked("train", register) as tracked:
 
         def report(metrics: dict[str, float], step: int) -> None:
@@ -168,3 +166,25 @@ def ablate(crops: tuple[str, ...], sample: int, **arguments: Any) -> None:
     rows = [*ablate_training(settings, examples), *ablate_stages(settings, arguments["synthetic"])]
     shown = ([name, *(f"{of[key]:.1f}" if key in of else "" for key in ("graph", "stereo"))] for name, of in rows)
     show_table(["variant", "graph", "stereo"], shown)
+
+
+@click.command()
+@click.argument("evaluations", nargs=-1, required=True, metavar="EVALUATION...")
+@click.option("--model", required=True, type=_FOLDER, help="The model that was evaluated. Its calibration is replaced.")
+def calibrate(evaluations: tuple[str, ...], model: Path) -> None:
+    """Fit a model's confidence to how often it was right.
+
+    An EVALUATION is a folder that `evaluate` wrote with this model, or its MLflow run id. Nothing is read again.
+
+    \b
+    Example:
+      molgraph evaluate crops/ --model tuned/ --damage worn --out worn/
+      molgraph calibrate worn/ --model tuned/
+    """
+    from molgraph.evaluation.compare import load
+    from molgraph.networks import model_id, weights
+    from molgraph.training import calibration
+
+    model_id(model)  # Refuses a folder that is no model.
+    count = calibration.calibrate([row for name in evaluations for row in load(name)], model / weights.CALIBRATION)
+    click.echo(f"Fitted {model / weights.CALIBRATION} to {counted(count, 'reading')}.")

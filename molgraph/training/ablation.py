@@ -15,7 +15,6 @@ from molgraph.evaluation.matching import match
 from molgraph.evaluation.sets import Example
 from molgraph.locate.maps import LocatorMaps
 from molgraph.locate.rect import Rect
-from molgraph.networks import load_networks
 from molgraph.pixels import Ink
 from molgraph.reading.cases import Examiner
 from molgraph.reading.sheet import Sheet
@@ -62,19 +61,18 @@ class _SharedEyes:
     """Networks whose reader can be changed for another with the same backbone, which sees each image once."""
 
     def __init__(self, settings: Settings) -> None:
-        self.networks = load_networks(settings.start, "cpu", threads=1)
         self.reader = FrozenReader(settings.start)
         self.sights: dict[tuple[object, bytes], Sight] = {}
 
     def locate(self, inks: Sequence[Ink]) -> list[LocatorMaps]:
-        return self.networks.locate(inks)
+        return self.reader.locate(inks)
 
     def recognise(self, inks: Sequence[Ink], quick: bool = False) -> list[Supergraph]:
-        return [self.reader.classify(self._look(ink)) for ink in inks]
+        return [self.reader.judge(self._see(ink)) for ink in inks]
 
-    def _look(self, ink: Ink) -> Sight:
+    def _see(self, ink: Ink) -> Sight:
         if (key := (ink.shape, ink.tobytes())) not in self.sights:
-            self.sights[key] = self.reader.look(ink)
+            self.sights[key] = self.reader.see(ink)
         return self.sights[key]
 
 
@@ -102,10 +100,10 @@ def ablate_stages(settings: Settings, count: int) -> Iterator[Row]:
 
 
 def _stages(tile: Tile, reader: FrozenReader) -> dict[str, Supergraph]:
-    sight, truth = reader.look(tile.ink), true_graph(tile)
-    placed = reader.classify(sight._replace(xy=truth.xy, heat=truth.heat))
+    sight, truth = reader.see(tile.ink), true_graph(tile)
+    placed = reader.judge(sight._replace(xy=truth.xy, heat=truth.heat))
     return {
-        "nothing true": reader.classify(sight),
+        "nothing true": reader.judge(sight),
         "true keypoints": placed,
         "true keypoints and node classes": replace(truth, pairs=placed.pairs, edges=placed.edges),
         "true keypoints and edge classes": replace(truth, nodes=placed.nodes, scripts=placed.scripts),

@@ -9,7 +9,6 @@ from dataclasses import replace
 from statistics import median
 
 import numpy as np
-from numpy.typing import NDArray
 from rdkit import Chem
 
 from molgraph.chem import layout
@@ -58,7 +57,7 @@ def _ends_by_atom(drawing: Drawing, mol: Chem.Mol) -> dict[int, End]:
     return {int(atom): found[point] for atom, point in zip(*neighbours(atoms, points, reach), strict=True)}
 
 
-def _fitted(atoms: NDArray[np.complex128], points: NDArray[np.complex128], reach: float) -> NDArray[np.complex128]:
+def _fitted(atoms: np.ndarray, points: np.ndarray, reach: float) -> np.ndarray:
     """Tries the middle points on each atom, and refines the best shift with a least-squares turn and scale."""
     middle = points[abs(points - points.mean()).argsort()[:3]]
     trials = (atoms + shift for shift in (middle[:, None] - atoms).ravel())

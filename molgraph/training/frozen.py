@@ -1,14 +1,10 @@
-"""A model's reader, in steps. What its backbone sees in an image can be kept, and shown to any GNN."""
+"""A model's reader in two steps, so that what its backbone sees in an image can be kept, and shown to any GNN."""
 
-from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from molgraph.networks import weights
-from molgraph.networks.onnx_engine import OnnxEngine
+from molgraph.networks.cpu import CpuNetworks
 from molgraph.pixels import Ink
-from molgraph.recognise.supergraph import Floats, Supergraph, candidate_edges, find_keypoints
+from molgraph.recognise.supergraph import Floats, Supergraph, candidate_edges
 
 
 class Sight(NamedTuple):
@@ -20,15 +16,11 @@ class Sight(NamedTuple):
     heat: Floats
 
 
-class FrozenReader:
-    def __init__(self, model: Path | None) -> None:
-        self._engine = OnnxEngine(weights.read(model))
+class FrozenReader(CpuNetworks):
+    def see(self, ink: Ink) -> Sight:
+        return Sight(ink, *self.look(ink))
 
-    def look(self, ink: Ink) -> Sight:
-        (features,), (heatmap,) = self._engine.look(np.pad(ink, [(0, -side % 16) for side in ink.shape])[None])
-        return Sight(ink, features, *find_keypoints(heatmap, ink))
-
-    def classify(self, sight: Sight) -> Supergraph:
+    def judge(self, sight: Sight) -> Supergraph:
         pairs = candidate_edges(sight.xy, sight.ink)
-        ((nodes, scripts, edges),) = self._engine.classify(sight.features[None], [sight.xy], [pairs])
+        nodes, scripts, edges = self.classify(sight.features, sight.xy, pairs)
         return Supergraph(sight.xy, sight.heat, nodes, scripts.argmax(1), pairs, edges)

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import replace
+from uuid import uuid4
 
 import numpy as np
 import torch
@@ -71,13 +72,15 @@ class _SampledBatches:
         if not file.exists():
             folder.mkdir(parents=True, exist_ok=True)
             graph = self._look_at(tile)
-            save_file({name: np.ascontiguousarray(rows) for name, rows in (graph.nodes | graph.edges).items()}, file)
+            arrays = {name: np.ascontiguousarray(rows) for name, rows in (graph.nodes | graph.edges).items()}
+            save_file(arrays, unfinished := file.with_suffix(f".{uuid4().hex}"))
+            unfinished.replace(file)
         arrays = load_file(file)
         return Graph({name: arrays.pop(name) for name in ("xy", "nodes", "scripts", "at_nodes")}, arrays)
 
     def _look_at(self, tile: Tile) -> Graph:
         tile = _trimmed(tile)
-        sight = self.reader.look(tile.ink)
+        sight = self.reader.see(tile.ink)
         nodes, edges = Graph.of(as_found(tile, sight.xy))
         sampled = self.sampler.sample(*map(torch.from_numpy, (sight.features, nodes["xy"], edges["pairs"])))
         at_nodes, along_edges = (rows.half().numpy() for rows in sampled)
@@ -88,7 +91,7 @@ def _trimmed(tile: Tile) -> Tile:
     """Blank paper costs as much to look at as ink."""
     if not len(tile.xy):
         return tile
-    rect = Rect.spanning(tile.xy @ (1, 1j)).grown(_CONTEXT) & Rect.of(tile.ink)
+    rect = Rect.spanning(tile.xy @ np.array([1, 1j])).grown(_CONTEXT) & Rect.of(tile.ink)
     return replace(tile, ink=tile.ink[rect.slices], xy=tile.xy - np.array(rect[:2], np.float32))
 
 

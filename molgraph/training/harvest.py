@@ -21,16 +21,16 @@ from molgraph.reading.cases import Case, Examiner
 from molgraph.reading.sheet import Sheet
 from molgraph.recognise.classes import Edge
 from molgraph.recognise.drawing import Drawing
-from molgraph.recognise.view import View
+from molgraph.recognise.view import PLAIN, Look, View
 from molgraph.sources import NotADocument, list_sources, load_image, open_document
-from molgraph.synthetic.tiles import PageTile, Tile, save_tiles
+from molgraph.synthetic.tiles import AnyTile, PageTile, Tile, save_tiles
 from molgraph.training.alignment import corrected, neighbours
 from molgraph.training.cutting import Link, drawing_tiles, empty_page_tiles
 from molgraph.training.supply import PREFIXES
 from molgraph.verify.ink import audit
 
 _SURE = 0.95
-_SECOND_ZOOM = 1.25
+_LOOKS = PLAIN, Look(1.25)
 _HARMLESS = {Flag.MARKUSH, Flag.FRAGMENT}
 _SPOILT = {Flag.CUT_OFF, Flag.POLYMER}
 _TILES_A_FILE = 500
@@ -45,16 +45,17 @@ class Harvester:
         """From drawings that read alike at two scales, surely and with no flag. These tiles are model-labelled."""
         for sheet in self._sheets(inputs):
             try:
-                opened = self.examiner.open_pages([sheet])
-                cases = [case for case in opened if _is_sure(case)]
-                self.examiner.read(cases, _SECOND_ZOOM)
+                cases = self.examiner.open_pages([sheet])
+                for look in _LOOKS:
+                    self.examiner.read(cases, look)
+                    self.outcomes["doubtful"] += sum(not _is_sure(case) for case in cases)
+                    cases = list(filter(_is_sure, cases))
             except MolgraphError:  # A region beyond the reader's limits.
                 self.outcomes["unreadable"] += 1
                 continue
-            self.outcomes["doubtful"] += len(opened) - len(cases)
             for case in cases:
-                if _is_sure(case) and case.readings[0].smiles == case.readings[-1].smiles:
-                    yield from self._cut(case, case.readings[-1].parts[0].drawing, _SECOND_ZOOM, "agreed")
+                if len({reading.smiles for reading in case.readings[-len(_LOOKS) :]}) == 1:
+                    yield from self._cut(case, case.readings[-1].parts[0].drawing, _LOOKS[-1], "agreed")
                 else:
                     self.outcomes["doubtful"] += 1
 
@@ -66,11 +67,12 @@ class Harvester:
                 continue
             try:
                 cases = self.examiner.open_images([Sheet.of(load_image(example.image))])
+                self.examiner.read(cases, PLAIN)
             except MolgraphError:
                 self.outcomes["unreadable"] += 1
                 continue
             if cases and (found := self._confirmed(cases[0], target)):
-                yield from self._cut(cases[0], found[0], 1, found[1])
+                yield from self._cut(cases[0], found[0], PLAIN, found[1])
             else:
                 self.outcomes["unlike the molfile"] += 1
 
@@ -80,7 +82,7 @@ class Harvester:
             yield from empty_page_tiles(sheet.ink, self.random)
 
     def _confirmed(self, case: Case, target: Target) -> tuple[Drawing, str] | None:
-        reading = case.readings[0]
+        reading = case.readings[-1]
         if not reading.parts or reading.flags & _SPOILT:
             return None
         drawings = [part.drawing for part in reading.parts]
@@ -97,16 +99,19 @@ class Harvester:
         mol: Chem.Mol | None = build(drawing, self.examiner.abbreviations).mol
         return mol is not None and match(smiles_of(mol), smiles).stereo
 
-    def _cut(self, case: Case, drawing: Drawing, zoom: float, outcome: str) -> Iterator[Tile]:
-        spelling = self._spelling(case, drawing, zoom)
-        is_spelt = len(connected(drawing.points.tolist(), [link[:2] for link in spelling])) == len(drawing.sites)
+    def _cut(self, case: Case, drawing: Drawing, look: Look, outcome: str) -> Iterator[Tile]:
+        spelling = self._spelling(case, drawing, look)
+        labels = connected(drawing.points.tolist(), [link[:2] for link in spelling])
+        is_spelt = (
+            len(labels) == len(drawing.sites) and not drawing.strokes
+        )  # Brackets and circles have other keypoints.
         self.outcomes[outcome if is_spelt else "doubtful"] += 1
         if is_spelt:
             yield from drawing_tiles(drawing, spelling, case.sheet.ink, self.random)
 
-    def _spelling(self, case: Case, drawing: Drawing, zoom: float) -> list[Link]:
+    def _spelling(self, case: Case, drawing: Drawing, look: Look) -> list[Link]:
         """The edges that join glyphs into labels. A drawing has forgotten them, so the reader is asked again."""
-        view = View.of(case.sheet.ink, case.region, zoom)
+        view = View.of(case.sheet.ink, case.region, look)
         (graph,) = self.examiner.networks.recognise([view.ink])
         if not len(graph.pairs):
             return []
@@ -131,10 +136,11 @@ class Harvester:
 
 def _is_sure(case: Case) -> bool:
     last = case.readings[-1]
-    return len(last.parts) == 1 and bool(last.smiles) and last.confidence > _SURE and last.flags <= _HARMLESS
+    is_one = len(last.parts) == 1 and last.smiles is not None and not last.parts[0].repairs
+    return is_one and last.confidence > _SURE and last.flags <= _HARMLESS
 
 
-def store(tiles: Iterable[Tile] | Iterable[PageTile], folder: Path) -> int:
+def store(tiles: Iterable[AnyTile], folder: Path) -> int:
     """Files are named for what they hold, so none is overwritten and the same harvest adds nothing. Gives the count."""
     count, rest = 0, iter(tiles)
     while some := list(islice(rest, _TILES_A_FILE)):

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from molgraph.networks import weights
 from molgraph.networks.backbone import FEATURES, Backbone
 from molgraph.networks.gnn import GraphClassifier
 from molgraph.recognise.classes import NODE_CLASSES, Mark
@@ -23,7 +24,7 @@ _RIM = 5
 
 
 class ReaderTask(Task):
-    outdates = ("scout.safetensors",)  # It imitates the old backbone.
+    outdates = (weights.SCOUT,)  # It imitates the old backbone.
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()

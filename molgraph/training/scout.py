@@ -5,8 +5,8 @@ from torch import Tensor, nn
 
 from molgraph.networks import weights
 from molgraph.networks.backbone import SCOUT, STRIDE, Backbone
+from molgraph.networks.model import Model
 from molgraph.synthetic.tiles import Tile
-from molgraph.training.frozen import frozen_model
 from molgraph.training.pruning import pruned
 from molgraph.training.reader import ReaderBatches
 from molgraph.training.settings import Settings
@@ -24,7 +24,8 @@ class ScoutTask(Task):
         super().__init__()
         supply = Supply(Tile, settings)
         self.batches, self.digest = ReaderBatches(supply, padded=settings.device == "cuda"), supply.digest
-        self.teacher, self.scout = frozen_model(settings.start), Backbone(SCOUT)
+        self.teacher, self.scout = Model().requires_grad_(False), Backbone(SCOUT)
+        self.teacher.load_state_dict({name: torch.as_tensor(w) for name, w in weights.read(settings.start).items()})
         self.files = {weights.SCOUT: self.scout}
         if settings.from_scratch or not weights.read_scout(settings.start):
             inks = [supply.tile(Pick(False, number)).ink for number in range(_PRUNING_TILES)]

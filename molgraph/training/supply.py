@@ -30,7 +30,8 @@ def generator_for(settings: Settings) -> Generator:
 
 class Supply(Generic[AnyTile]):
     def __init__(self, kind: type[AnyTile], settings: Settings) -> None:
-        self.settings, generator = settings, generator_for(settings)
+        self.settings = settings
+        generator = generator_for(settings)
         self._draw: Callable[[int], AnyTile] = getattr(generator, "tile" if kind is Tile else "page_tile")
         self._stored: list[AnyTile] = []
         digest = hashlib.sha256(generator.digest.encode())
@@ -46,7 +47,8 @@ class Supply(Generic[AnyTile]):
         return np.random.default_rng([self.settings.seed, *numbers])
 
     def picks(self, batch: int) -> list[Pick]:
-        size, pool, random = self.settings.batch, self.settings.synthetic, self.random(0, batch)
+        size, pool = self.settings.batch, self.settings.synthetic
+        random = self.random(0, batch)
         stored = random.binomial(size, self.settings.stored_share) if self._stored else 0
         drawn = range(batch * size, (batch + 1) * size - stored)
         return [
