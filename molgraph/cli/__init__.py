@@ -19,13 +19,13 @@ from molgraph.cli.search import search
 from molgraph.cli.status import status
 from molgraph.cli.synth import synth
 from molgraph.cli.terminal import Exit
-from molgraph.cli.train import ablate, harvest, train
+from molgraph.cli.train import ablate, calibrate, harvest, train
 from molgraph.errors import MolgraphError
 
 _SECTIONS = {
     "Reading patents": [demo, extract, read, status, fetch_ocr],
     "Using a lake": [search, query, report, correct, export, audit],
-    "Measuring and training models": [evaluate, compare, synth, harvest, train, ablate],
+    "Measuring and training models": [evaluate, compare, synth, harvest, train, calibrate, ablate],
 }
 
 
