@@ -19,6 +19,7 @@ from molgraph.pixels import Ink
 _LONGEST_HEAD = 1.4
 _WIDEST_BARB = 0.7
 _TWIN_GAP = 0.8
+_SPECK = 0.3
 
 # These are in the pixels of a strip.
 _UNIT = 48
@@ -83,6 +84,8 @@ def _headed(ink: Ink, legs: Sequence[Stroke], unit: float) -> list[Arrow]:
 
 
 def _arrow(ink: Ink, stroke: Stroke, unit: float) -> Arrow | None:
+    if abs(stroke.end - stroke.start) < _SPECK * unit:
+        return None
     own, corner, step = _laid_level(ink, stroke, unit)
     inked = np.flatnonzero(own.any(0))
     if len(inked) < 2 or np.ptp(inked) < SHORTEST * _UNIT:

@@ -7,22 +7,29 @@ import numpy as np
 
 from molgraph.annotate.arrows import Arrow
 from molgraph.annotate.flow import Flow, Sort, Token, rows
+from molgraph.findings import NOT_READ
+from molgraph.locate.masks import outlines
 from molgraph.locate.rect import Rect
+from molgraph.pixels import Ink
 from molgraph.text import PageText
 
 # Lengths are in units.
 _GAP, _GAP_OVER = 1.3, 2.2
 """Between an arrow and what is stacked on it. The next row may be close beneath."""
 _OVERHANG = 1.2
+_LETTER = 0.8
 
 
 class Conditions(NamedTuple):
     above: list[Token]
     below: list[Token]
 
-    @property
-    def reagents(self) -> tuple[int, ...]:
-        return tuple(sorted(token.drawing for token in self.above + self.below if token.sort == Sort.DRAWING))
+    def reagents(self, ink: Ink, unit: float) -> tuple[int, ...]:
+        """`ink` has the drawings wiped off, so a blot there that is larger than any letter is one that was not read."""
+        tokens = self.above + self.below
+        texts = (np.greater(ink[token.box.slices], 70).view(np.uint8) for token in tokens if token.sort == Sort.TEXT)
+        is_missed = any(min(blot.width, blot.height) > _LETTER * unit for text in texts for blot in outlines(text))
+        return (*sorted(token.drawing for token in tokens if token.sort == Sort.DRAWING), *[NOT_READ] * is_missed)
 
     def read(self, text: PageText) -> tuple[str | None, str | None]:
         def lines(side: list[Token]) -> str | None:

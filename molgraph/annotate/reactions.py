@@ -35,7 +35,7 @@ def find_scheme(page: Layout, as_displayed: Callable[[Rect], Box]) -> Scheme:
         if max(ends[0] + ends[1]) >= 0 and ends[0] != ends[1] and not is_twin and not is_pointer:
             conditions, sure = signs.conditions[arrow], before.confidence * after.confidence
             texts, box = conditions.read(page.text), as_displayed(arrow.box)
-            reactions.append(Reaction(*ends, conditions.reagents, *texts, arrow.kind, box, sure))
+            reactions.append(Reaction(*ends, conditions.reagents(page.ink, page.unit), *texts, arrow.kind, box, sure))
     return Scheme(reactions, _drawings(steps.at_edge(-1)), _drawings(steps.at_edge(1)))
 
 

@@ -44,7 +44,10 @@ _HEADINGS = {
     ),
     Heading(Section.FIGURES): _line(r"drawings|zeichnungen|dessins|図\d+(?=】)|도면\d*"),
     # None of these is claimed, wherever it stands.
-    Heading(None): _line(f"abstract|zusammenfassung|abrégé|referencescitedinthedescription|{_FIGURE}"),
+    Heading(None): _line(
+        f"abstract|zusammenfassung|abrégé|referencescitedinthedescription|{_FIGURE}"
+        "|(?:international|european)searchreport|certificateofcorrection"
+    ),
 }
 
 

@@ -108,6 +108,12 @@ def test_rules_brackets_wedges_and_text_are_no_arrows():
     assert find_arrows(255 - sketch.pixels, UNIT) == []
 
 
+def test_a_row_of_specks_is_no_arrow():
+    ink = np.zeros((200, 300), np.uint8)
+    ink[100, [100, 101, 103, 104, 106, 107]] = 255
+    assert find_arrows(ink, 35) == []
+
+
 def test_steps_in_a_row_turn_down_and_come_back():
     sketch = Sketch()
     sketch.drawings(250 + 400j, 520 + 400j, 960 + 400j, 1350 + 400j, 1350 + 800j, 860 + 800j, 400 + 1050j)
@@ -174,6 +180,16 @@ def test_what_is_only_named_or_has_no_plus_sign_is_in_doubt():
     sketch.prose(450)
     sketch.arrow(440 + 700j, 610 + 700j)
     assert sketch.reactions() == {"0,?>>1", "2>>3,4!"}
+
+
+def test_a_drawn_reagent_that_was_not_read_is_missing_and_text_is_not():
+    sketch = Sketch()
+    sketch.drawings(300 + 400j, 760 + 400j, 1220 + 400j)
+    sketch.arrow(440 + 400j, 620 + 400j)
+    sketch.arrow(900 + 400j, 1080 + 400j)
+    sketch.stroke(*(530 + 350j + UNIT * np.exp(1j * np.radians(range(30, 391, 60)))))
+    sketch.write("Pd(OAc)2", 940, 365, 22)
+    assert sketch.reactions() == {"0>?>1", "1>>2"}
 
 
 def test_a_page_that_is_read_gives_its_reactions_with_their_text_and_roles(tmp_path):

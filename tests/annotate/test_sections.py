@@ -35,6 +35,7 @@ def prose(*columns):
         *((line, "claims") for line in ("Revendications", "(57)【特許請求の範囲】")),
         *((line, "description") for line in ("BACKGROUND OF THE INVENTION", "[0012] The acid", "【\uff10042】")),
         *((line, "figures") for line in ("【図１】", "도면")),
+        *((line, None) for line in ("INTERNATIONAL SEARCH REPORT", "CERTIFICATE OF CORRECTION")),
     ],
 )
 def test_a_heading_takes_the_drawings_below_it(line, section):
