@@ -1,5 +1,6 @@
 """What only a whole document shows: its sections, and the tables and schemes that run over several pages."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from itertools import groupby, pairwise
@@ -9,7 +10,7 @@ from operator import itemgetter
 import pyarrow as pa
 
 from molgraph.findings import NEXT_PAGE, PREVIOUS_PAGE, Findings, Section, roles
-from molgraph.lake.schema import BOX, REACTIONS, SIDES, ReactionFlag, Row
+from molgraph.lake.schema import BOX, OPEN_STEREO, REACTIONS, SIDES, ReactionFlag, Row
 from molgraph.structure import Kind, Status
 
 _PLACES = pa.list_(pa.int32())
@@ -101,7 +102,7 @@ def _stretches(pages: list[Row]) -> list[_Stretch]:
 
 
 def _name_cores(pages: list[Row]) -> None:
-    """A table does not run on over a page that has neither a substituent nor a core."""
+    """A table does not run on over a page that has neither a substituent nor a core, nor past another core."""
     last = None
     for page in pages:
         rows, cores = page["drawings"], dict(page.get("cores") or ())
@@ -110,7 +111,7 @@ def _name_cores(pages: list[Row]) -> None:
             if place in cores:
                 last = row["core_id"] = earlier if cores[place] is None else rows[cores[place]]["structure_id"]
             elif row["kind"] == Kind.MARKUSH:
-                last = row["structure_id"]
+                earlier, last = None, row["structure_id"]
 
 
 def _reactions(document_id: str, pages: list[Row]) -> Iterator[Row]:
@@ -158,5 +159,9 @@ def _reaction(sides: list[list[Row | None]], grouping: float) -> Row:
 
 
 def _smiles(side: list[Row]) -> str:
-    """Without the extensions of CXSMILES, which count atoms and so cannot be strung together."""
-    return ".".join(row["smiles"].split()[0] for row in side)
+    return ".".join(_plain(row["smiles"]) for row in side)
+
+
+def _plain(smiles: str) -> str:
+    """CXSMILES extensions cannot be strung together. Without them, a racemate's wedges would claim one enantiomer."""
+    return (smiles.replace("@", "") if re.search(OPEN_STEREO, smiles) else smiles).split()[0]

@@ -11,6 +11,8 @@ FORMAT = 2
 Row: TypeAlias = dict[str, Any]
 BOX = ("x0", "y0", "x1", "y1")
 SIDES = ("reactant", "reagent", "product")
+OPEN_STEREO = r"[|,][&o]\d+:"
+"""Finds, in a CXSMILES, a group of stereocentres that is racemic or of unknown hand."""
 
 
 class ReactionFlag(StrEnum):
@@ -77,7 +79,7 @@ STRUCTURES = described(
     ("status", _TEXT, "accepted (no flag), review (a reading with flags) or unresolved (no valid reading)."),
     ("flags", pa.list_(_TEXT), "The reasons why the structure is not accepted."),
     ("confidence", _REAL, "The calibrated probability that the structure is right."),
-    ("smiles", _TEXT, "Canonical SMILES with salts. CXSMILES for kinds other than molecule. Null if unresolved."),
+    ("smiles", _TEXT, "Canonical SMILES with salts; CXSMILES for other kinds and enhanced stereo. Null if unresolved."),
     ("inchi", _TEXT, "The standard InChI. Only a molecule has one."),
     ("inchi_key", _TEXT, "The standard InChIKey."),
     ("parent_inchi_key", _TEXT, "The InChIKey of the largest fragment, neutralised."),

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from molgraph.lake.batches import EMPTY
 from molgraph.lake.corrections import CORRECTIONS, FOLDER, OVERRIDDEN
-from molgraph.lake.schema import BOX, PARTITION, SIDES, STRUCTURES, TABLES, ReactionFlag
+from molgraph.lake.schema import BOX, OPEN_STEREO, PARTITION, SIDES, STRUCTURES, TABLES, ReactionFlag
 from molgraph.lake.store import Store
 
 if TYPE_CHECKING:
@@ -76,7 +76,8 @@ left join raw_structures read on read.structure_id = fix.structure_id
 """
 
 # A reaction follows the verdicts on its structures. Its confidence was that of their readings, and goes with them.
-_SIDE = "coalesce(string_agg(split_part(smiles, ' ', 1), '.' order by place) filter (structure_id in {}_ids), '')"
+_PLAIN = f"split_part(if(regexp_matches(smiles, '{OPEN_STEREO}'), replace(smiles, '@', ''), smiles), ' ', 1)"
+_SIDE = f"coalesce(string_agg({_PLAIN}, '.' order by place) filter (structure_id in {{}}_ids), '')"
 _REACTIONS_AS_CORRECTED = f"""
 with members as (
     select *, unnest(ids) as structure_id, generate_subscripts(ids, 1) as place

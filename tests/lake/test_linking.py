@@ -85,6 +85,11 @@ def test_a_substituent_finds_its_core_as_far_back_as_its_table_runs(tmp_path):
     assert cores == [None, "1-1", None, "1-3", "1-3", "1-3", "1-3", None, None]
 
 
+def test_a_substituent_under_another_core_is_not_given_that_of_the_page_before(tmp_path):
+    found = write(tmp_path, Findings(drawn("CC*")), Findings(drawn("*O NN* *C"), cores={0: None, 2: None}))
+    assert [core and core[21:] for core in values(found, "structures", "core_id")] == [None, "1-1", None, None]
+
+
 def test_a_scheme_runs_on_over_pages(tmp_path):
     found = write(
         tmp_path,
@@ -133,3 +138,11 @@ def test_a_reaction_follows_the_verdicts_on_its_structures(tmp_path):
         (None, "unresolved", ["flagged_structure"], None),
         ("C>>N", "accepted", [], True),
     ]
+
+
+def test_a_racemate_is_not_written_as_one_enantiomer(tmp_path):
+    structures = [*drawn("C[C@H](N)O"), replace(drawn("- -")[1], smiles="C[C@H](N)F |&1:1|")]
+    found = write(tmp_path, Findings(structures, Scheme([Reaction((0,), (1,))])))
+    assert values(found, "reactions", "reaction_smiles") == ["C[C@H](N)O>>C[CH](N)F"]
+    correct(lake := Lake(tmp_path), [Correction(found["structures"][0]["structure_id"], "accept")])
+    assert lake.sql("select reaction_smiles from reactions")[0].to_pylist() == ["C[C@H](N)O>>C[CH](N)F"]
