@@ -16,9 +16,8 @@ from molgraph.evaluation.measures import Figures, grouped
 from molgraph.evaluation.results import ROWS, Expected, Result, from_row, paired
 from molgraph.evaluation.sets import EvaluationError
 from molgraph.lake import Lake
-from molgraph.reading import shadow
 from molgraph.structure import Vote
-from molgraph.verify.fusion import replay
+from molgraph.verify.fusion import counted, replay
 
 _JUDGED = {(True, True): "both_right", (True, False): "only_a", (False, True): "only_b", (False, False): "neither"}
 _UNJUDGED = ("agree", "differ", "only_in_a", "only_in_b")
@@ -97,7 +96,7 @@ def variations(results: Sequence[Result]) -> dict[str, list[Pair]]:
     """The fusion against itself with each voter left out, and the stored readings against each challenger's."""
     changed: dict[str, list[Pair]] = {}
     for result, _ in pair(results, results):
-        votes = [vote for vote in result.readings if not vote.voter.startswith(shadow.PREFIX)]
+        votes = counted(result.readings)
         for vote in result.readings:
             if vote not in votes:
                 changed.setdefault(vote.voter, []).append(Pair(result, _read_as(result, vote)))

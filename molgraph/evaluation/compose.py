@@ -12,8 +12,9 @@ import pyarrow.parquet as pq
 from numpy.random import Generator
 from PIL import Image, ImageDraw
 
-from molgraph.evaluation.sets import EvaluationError, Example, sampled
+from molgraph.evaluation.sets import EDGES, EvaluationError, Example, sampled
 from molgraph.locate.ink import to_ink
+from molgraph.locate.masks import outlines
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
 from molgraph.sources import Document, NotADocument, list_sources, load_image, open_document
@@ -31,7 +32,7 @@ class _Page:
     def __init__(self, text: Ink, crops: Iterator[Example], rng: Generator) -> None:
         self.image, self.crops, self.rng = Image.fromarray(text), crops, rng
         self.pen, self.scale = ImageDraw.Draw(self.image), rng.uniform(0.75, 1)
-        self.words = _blots(cv2.morphologyEx(text, cv2.MORPH_CLOSE, np.ones((5, 31), np.uint8)))
+        self.words = outlines(cv2.morphologyEx(text, cv2.MORPH_CLOSE, np.ones((5, 31), np.uint8)))
         width, height = self.image.size
         self.body = Rect(width // 10, height // 8, width * 9 // 10, height * 9 // 10)
         self.boxes: list[dict[str, object]] = []
@@ -39,7 +40,7 @@ class _Page:
 
     def clear(self, area: Rect) -> None:
         """Takes whole words away, as half a letter is no part of a real page."""
-        for word in {word for word in self.words if (word & area).area}:
+        for word in [word for word in self.words if (word & area).area]:
             self.image.paste(0, word)
             self.words.remove(word)
 
@@ -57,8 +58,8 @@ class _Page:
         corner = cell.centre - Rect.of(ink).centre
         self.image.paste(Image.fromarray(ink), Rect.of(ink).moved(corner))
         swollen = cv2.dilate(np.pad(ink, _REACH), np.ones((2 * _REACH + 1,) * 2, np.uint8))
-        box = max(_blots(swollen), key=lambda blot: blot.area).grown(-_REACH).moved(corner - complex(_REACH, _REACH))
-        self.boxes.append(dict(zip(("xmin", "ymin", "xmax", "ymax"), box, strict=True), smiles=smiles))
+        box = max(outlines(swollen), key=lambda blot: blot.area).grown(-_REACH).moved(corner - complex(_REACH, _REACH))
+        self.boxes.append(dict(zip(EDGES, box, strict=True), smiles=smiles))
 
     def write(self, text: object, at: complex) -> None:
         self.pen.text((at.real, at.imag), str(text), 255, anchor="mm", font_size=_TYPE)
@@ -164,11 +165,6 @@ def _text_of(document: Document, name: str, rng: Generator) -> Iterator[tuple[st
         ink = to_ink(document.page(index + 1).pixels)
         ink = cv2.resize(ink, (_HEIGHT * ink.shape[1] // len(ink), _HEIGHT))
         ink = cv2.threshold(ink, 127, 255, cv2.THRESH_BINARY)[1]
-        letters = _blots(ink)
+        letters = outlines(ink)
         if len(letters) > _LEAST_LETTERS and all(min(one.width, one.height) < _LARGEST_LETTER for one in letters):
             yield document.publication.number or name, ink
-
-
-def _blots(ink: Ink) -> set[Rect]:
-    outlines, _ = cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return {Rect.sized(*cv2.boundingRect(outline)) for outline in outlines}

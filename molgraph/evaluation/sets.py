@@ -22,6 +22,7 @@ from molgraph.sources.source import IMAGE_SUFFIXES
 from molgraph.spreadsheets import MissingColumn, decode, plainly_named, read_csv
 from molgraph.structure import Box
 
+EDGES = ("xmin", "ymin", "xmax", "ymax")
 _IMAGE_COLUMNS = ("image", "file", "file_path", "path", "name")
 _BASE64_PNG = "iVBORw0KGgo"
 
@@ -106,6 +107,8 @@ def _table(name: str, file: Source) -> Iterator[Example]:
     try:
         for number, row in _parquet_rows(file) if file.suffix == "parquet" else _csv_rows(file):
             try:
+                if not row["image"]:
+                    raise ValueError("it has no image")
                 title = row.get("name") or f"row {number}"
                 yield Example(row.get("set") or name, title, row.get("document") or title, row["image"], _targets(row))
             except (ValueError, MolgraphError) as error:
@@ -145,11 +148,13 @@ def _need_answers(columns: Iterable[str]) -> None:
 def _targets(row: dict[str, Any]) -> list[Target]:
     if "boxes" in row:
         size = load_image(row["image"]).shape[1::-1] * 2
-        drawings = [box for box in row["boxes"] or () if not box.get("kind", "").startswith("reaction")]
+        drawings = [box for box in row["boxes"] or () if not (box.get("kind") or "").startswith("reaction")]
         return [Target(box.get("smiles"), box=_box(box, size)) for box in drawings]
     molblock = row.get("molblock")
     return [Target(row["smiles"] if "smiles" in row else molblock and fixed_smiles(molblock), molblock).checked()]
 
 
 def _box(edges: dict[str, float], size: Sequence[int]) -> Box:
-    return Box(*(edges[edge] / side for edge, side in zip(("xmin", "ymin", "xmax", "ymax"), size, strict=True)))
+    if any(edges.get(edge) is None for edge in EDGES):
+        raise ValueError(f"a box needs {', '.join(EDGES)}")
+    return Box(*(edges[edge] / side for edge, side in zip(EDGES, size, strict=True)))

@@ -88,12 +88,24 @@ def test_a_bad_table_is_refused(tmp_path, text, message):
 
 def test_the_boxes_of_a_page_become_fractions_and_arrows_are_no_targets(tmp_path):
     edges = {"xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
-    page = {"image": png("CCO"), "boxes": [edges | {"kind": kind} for kind in ("structure", "reaction-arrow")]}
+    page = {"image": png("CCO"), "boxes": [edges | {"kind": kind} for kind in (None, "reaction-arrow")]}
     pq.write_table(pa.Table.from_pylist([page]), tmp_path / "pages.parquet")
     [example] = read_set(str(tmp_path / "pages.parquet"))
     [target] = example.targets
     assert example.is_page
     assert 0 < target.box.x1 < target.box.y1 < 1
+
+
+@pytest.mark.parametrize(("smiles", "box", "message"), [(None, 1, "has no image"), ("CC", None, "a box needs xmin")])
+def test_a_page_with_a_gap_is_refused(tmp_path, smiles, box, message):
+    edges = {"xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
+    pages = [
+        {"image": png("CCO"), "boxes": [edges]},
+        {"image": smiles and png(smiles), "boxes": [edges | {"xmax": box}]},
+    ]
+    pq.write_table(pa.Table.from_pylist(pages), tmp_path / "pages.parquet")
+    with pytest.raises(EvaluationError, match=message):
+        answers(tmp_path / "pages.parquet")
 
 
 def test_a_sample_is_of_each_set_and_follows_the_seed():
