@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
 from molgraph.recognise.classes import Edge, Mark
+from molgraph.recognise.draft import INKED
 from molgraph.recognise.drawing import Drawing, Site
-from molgraph.verify.ink import INKED
 
 # Lengths are in units.
 _FLUSH = 0.08

@@ -10,11 +10,9 @@ from numpy.typing import NDArray
 from molgraph.locate.masks import box_kernel, long_runs, outlines
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
+from molgraph.recognise.draft import INKED
 from molgraph.recognise.drawing import Drawing
 from molgraph.verify.footprint import footprint
-
-INKED = 80
-"""The strength from which a pixel counts as ink."""
 
 # Lengths are in units.
 _CRACK = 0.1

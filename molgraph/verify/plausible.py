@@ -85,4 +85,5 @@ def is_scrap(drawing: Drawing) -> bool:
     if _HYDROGEN_HALIDE.fullmatch("".join(site.text for site in drawing.sites)):
         return False
     is_hyphenated = all(bond.kind == Edge.SINGLE and bond.length < 1.15 * drawing.unit for bond in drawing.bonds)
-    return is_hyphenated and is_one_line(drawing) and not drawing.bare_ends
+    is_open = drawing.bare_ends or any(site.mark == Mark.ATTACHMENT for site in drawing.sites)
+    return is_hyphenated and is_one_line(drawing) and not is_open

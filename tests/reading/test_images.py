@@ -148,8 +148,10 @@ def test_a_caption_is_no_part_of_the_molecule(read, caption):
 
 
 @pytest.mark.parametrize("note", ["(+/-)", "(±)", "rac", "racemic", "*R", "RS", "(RS)", "(R,S)", "R or S"])
-def test_a_note_on_the_stereo_is_flagged(read, note):
-    assert Flag.STEREO_NOTE in read(beside(CHIRAL, note)).flags
+def test_a_centre_with_a_note_is_not_stored_as_absolute(read, note):
+    structure = read(beside(CHIRAL, note))
+    assert structure.stereo_note
+    assert structure.smiles.endswith(("|&1:1|", "|o1:1|"))
 
 
 @pytest.mark.parametrize(("printed", "flags"), [("(S)", ()), ("(R)", (Flag.STEREO_NOTE,))])

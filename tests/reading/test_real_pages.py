@@ -35,7 +35,9 @@ def test_substituents_in_a_table(structures_on, page, count):
 
 
 def test_stereo_notes_and_reversed_wedges(structures_on):
-    assert [bool(structure.flags) for structure in structures_on("US10526338", 18)] == [True] * 7
+    structures = structures_on("US10526338", 18)
+    assert len(structures) == 7
+    assert all(one.flags or one.stereo_note for one in structures)
     assert all(Flag.UNCLEAR_STEREO in structure.flags for structure in structures_on("EP16833867B1", 8)[:3])
 
 
