@@ -83,3 +83,9 @@ def _plain_name(heading: str) -> str:
 def _key_column(header: Sequence[str], keys: Sequence[str]) -> int | None:
     names = list(map(_plain_name, header))
     return next((names.index(key) for key in keys if key in names), None)
+
+
+def inert(value: Any) -> str:
+    """A spreadsheet would run text that begins like a formula."""
+    text = cell_text(value)
+    return f"'{text}" if isinstance(value, str | list) and text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -18,7 +18,7 @@ from molgraph import depiction
 from molgraph.analysis.drawings import SelectionError, details, molblocks
 from molgraph.lake import Lake
 from molgraph.lake.schema import Row
-from molgraph.spreadsheets import cell_text
+from molgraph.spreadsheets import cell_text, inert
 
 EVALUATION_SET = """
 select structure_id as name, coalesce(patent_number, document_id) as document, crop_png as image, molblock,
@@ -79,14 +79,8 @@ def _csv(lake: Lake, rows: pa.Table, path: Path) -> int:
         writer = csv.writer(file)
         writer.writerow(rows.column_names)
         for batch in rows.to_batches(_CHUNK):
-            writer.writerows(map(_inert, row.values()) for row in batch.to_pylist())
+            writer.writerows(map(inert, row.values()) for row in batch.to_pylist())
     return rows.num_rows
-
-
-def _inert(value: Any) -> str:
-    """A spreadsheet would run text that begins like a formula."""
-    text = cell_text(value)
-    return f"'{text}" if isinstance(value, str | list) and text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _sdf(lake: Lake, rows: pa.Table, path: Path) -> int:

@@ -73,7 +73,7 @@ def report(
         patents=patents,
         outcomes=outcomes,
         cards=_cards(lake, shown),
-        pages={name: _embedded(png) for name, png in (pages or {}).items()},
+        pages={name: embedded(png) for name, png in (pages or {}).items()},
         meanings=_MEANINGS,
         counted=counted,
         **_charts(tally),
@@ -127,10 +127,10 @@ def _card(row: Row, hit: Row) -> Row:
         "title": row["title"] or file,
         "query": hit.get("query"),
         "score": hit.get("score"),
-        "drawn": row["crop_png"] and _embedded(row["crop_png"]),
-        "read": svg and _embedded(svg, "svg+xml"),
+        "drawn": row["crop_png"] and embedded(row["crop_png"]),
+        "read": svg and embedded(svg, "svg+xml"),
     }
 
 
-def _embedded(picture: bytes, kind: str = "png") -> str:
+def embedded(picture: bytes, kind: str = "png") -> str:
     return f"data:image/{kind};base64,{b64encode(picture).decode()}"

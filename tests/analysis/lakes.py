@@ -43,7 +43,10 @@ def drawn(smiles, *flags, **fields):
 def acetylation():
     """A page of claims on which aminophenol 6 gives paracetamol 7."""
     said = {"text_check": "confirmed", "text_evidence": "m/z 152"}
-    steps = [drawn("Nc1ccc(O)cc1", label="6", role="reactant"), drawn(PARACETAMOL, label="7", role="product", **said)]
+    steps = [
+        drawn("Nc1ccc(O)cc1", label="6", role="reactant"),
+        drawn(PARACETAMOL, label="Example 7", role="product", **said),
+    ]
     return Findings(steps, Scheme([Reaction((0,), (1,), text_above="Ac2O")]), [Heading(Section.CLAIMS, (0, 1))])
 
 

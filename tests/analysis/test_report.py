@@ -95,8 +95,8 @@ def test_a_card_shows_what_the_page_says_of_the_drawing(browser, lake, show):
     assert find("dl").text.splitlines() == ["Stereo", "marked “rac”, confidence 0.80", "Repaired", *doubts["repairs"]]
     for name, value in (("section", "claims"), ("role", "product")):
         Select(find(f"[name={name}]")).select_by_value(value)
-    assert find("article:not([hidden]) h3").text == "US-3-B2 page 2, claims 7"
-    assert find("article:not([hidden]) dl").text == "Product\n6 → 7 (Ac2O)\nText\nconfirmed m/z 152"
+    assert find("article:not([hidden]) h3").text == "US-3-B2 page 2, claims Example 7"
+    assert find("article:not([hidden]) dl").text == "Product\n6 → Example 7 (Ac2O)\nText\nconfirmed m/z 152"
     assert find("article:not([hidden]) a").get_property("hash") == f"#{id_of(lake, 'Nc1ccc(O)cc1')}"
 
 
