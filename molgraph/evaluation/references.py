@@ -113,6 +113,7 @@ def parse_molblock(molblock: str, sanitize: bool = True) -> Chem.Mol | None:
 
 def _headless(molblock: str) -> str:
     """With a blank header: a spreadsheet's cell loses its first line if that is empty."""
+    molblock = re.sub(r"\r\n?", "\n", molblock)
     counts = _COUNTS_LINE.search(molblock)
     return "\n\n\n" + molblock[counts.start() :] if counts else molblock
 

@@ -38,6 +38,11 @@ def test_a_week_of_patents_gives_the_three_subsets(tmp_path):
     assert subsets == [("clean", b"picture 0"), ("abbreviated", b"picture 1"), ("large", b"picture 2")]
 
 
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_a_molfile_may_end_its_lines_in_any_way(ending):
+    assert fixed_smiles(molfile("CCO").replace("\n", ending)) == "CCO"
+
+
 def test_an_alias_is_what_it_says_and_not_the_carbon_that_bears_it():
     assert match(fixed_smiles(molfile("Cc1ccccc1", {0: "CF3"})), "FC(F)(F)c1ccccc1").stereo
     assert fixed_smiles(molfile("C.CCN", {0: "HCl"})) is None
