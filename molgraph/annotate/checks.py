@@ -28,7 +28,6 @@ from molgraph.verify.part import Part
 
 CONFIRMED, CONTRADICTED = "confirmed", "contradicted"
 
-_DOUBTS = frozenset({Flag.LOW_CONFIDENCE, Flag.DISAGREEMENT})
 _OTHER = re.compile(
     r"(?i)start|reag|react|precurs|intermed|SM\b|amine|acid|原料"
 )  # heads a column about another compound
@@ -83,9 +82,13 @@ def _decide(part: Part, certain: Sequence[Statement]) -> Part:
         return part
     (winner,) = confirmed
     is_told_apart = all(verdict is False for one, verdict in verdicts.items() if one is not winner)
-    if not is_told_apart or (has_stereo(winner.smiles) and (part.stereo_confidence or 0) < _SURE_STEREO):
+    has_sure_stereo = winner is part and (part.stereo_confidence or 0) > _SURE_STEREO
+    if not is_told_apart or (has_stereo(winner.smiles) and not has_sure_stereo):
         return winner
-    return replace(winner, flags=winner.flags - _DOUBTS, confidence=max(one.confidence for one in verdicts))
+    # A mass or a formula also fits the isomers that no voter thought of.
+    is_named = any(isinstance(statement, Name) for statement in certain)
+    lifted = {Flag.DISAGREEMENT, Flag.LOW_CONFIDENCE} if is_named else {Flag.DISAGREEMENT}
+    return replace(winner, flags=winner.flags - lifted, confidence=max(one.confidence for one in verdicts))
 
 
 def _verdict(mol: Chem.Mol | None, statements: Sequence[Statement]) -> bool | None:

@@ -49,7 +49,17 @@ _VERB = re.compile(r"(?i)\b(?:was|were|is|are|from|gave|give|using)\b|。")
 _SYSTEMATIC = re.compile(r"[a-z]{2}yl|\d-\(?[a-z]{4}|[a-z]{3}o\[|[基酸胺酮酯醇烷苯]")
 _TRIVIAL = re.compile(r"(?i)(?:[\w()+,'-]+ ){0,2}[\w()+,'-]*[a-z]{3}(?:[aeioy]ne|ole?|ide|ate|[ai]n|i[lbdr]|ium|ose)")
 _NO_NAME = re.compile(r"(?i)(?:\w*(?:mediate|acemate|chloride|ydrate|tion|chain)|solid|liquid|control|toluene)$")
-_TAIL = re.compile(rf"\ \((?:{_BARE}|{_WORDED})\)\.?$ | \.$", re.VERBOSE)
+_TAIL = re.compile(rf"\ \((?:{_BARE}|{_WORDED})\)\.?$ | [.,;]$", re.VERBOSE)
+_NAME_LINES = 7
+
+
+class TitleLine(NamedTuple):
+    text: str | None
+    """None for a line to be passed over."""
+    runs_on: bool = False
+    """It continues the paragraph above it."""
+    is_set_off: bool = False
+    """There is a blank line above it."""
 
 
 class Title(NamedTuple):
@@ -75,9 +85,14 @@ def is_worded(number: str) -> bool:
     return bool(_HEADING.match(number))
 
 
+def may_head_text(number: str) -> bool:
+    """An example's number may head a paragraph. A formula's never does."""
+    return is_worded(number) and not re.search("(?i)form|式|식", number)
+
+
 def names_in(lines: Sequence[str]) -> list[str]:
     """The ways to read some lines, if they are a chemical name and nothing else."""
-    ways = [_TAIL.sub("", _MAKING.sub("", way)) for way in _unwrapped(lines)] if 0 < len(lines) < 6 else [""]
+    ways = [_TAIL.sub("", _MAKING.sub("", way)) for way in _unwrapped(lines)] if 0 < len(lines) <= _NAME_LINES else [""]
     name = ways[0]
     if _HEADING.match(name) or _STEP.match(name):
         return []
@@ -94,33 +109,32 @@ def opens_section(line: str) -> bool:
     return bool(_HEADING.match(line) or _STEP.match(_PARAGRAPH.sub("", line, count=1).strip()) or _MAKING.match(line))
 
 
-def read_title(upwards: Iterable[tuple[str | None, bool]]) -> Title:
-    """From the lines over a figure, nearest first, each with whether it starts afresh. It reads no more than it must.
+def read_title(upwards: Iterable[TitleLine]) -> Title:
+    """From the lines over a figure, nearest first. It reads no more of them than it must.
 
     The title of a step names the step's product, so the number of the example above it is not taken.
     """
     below: list[str] = []
-    found = Title()
-    for count, (line, is_fresh) in enumerate(upwards):
-        if line is None or (not below and not found.names and _PARAGRAPH.fullmatch(line)):
+    names: Sequence[str] = ()
+    for count, (text, runs_on, is_set_off) in enumerate(upwards):
+        if text is None or (not below and not names and _PARAGRAPH.fullmatch(text)):
             continue
-        line = tidy(line)
-        if is_fresh and (heading := _HEADING.match(line)):
-            rest = [text for text in (heading[2], *below) if text]
-            names = names_in(rest)
-            if rest and (found.names or not names):
+        line = tidy(text)
+        if not runs_on and (heading := _HEADING.match(line)):
+            rest = [part for part in (heading[2], *below) if part]
+            if rest and (names or not names_in(rest)):
                 break
-            return Title(number_in(heading[1]), names or found.names, count)
+            return Title(number_in(heading[1]), names or names_in(rest), count)
+        if names:
+            return Title(None, () if line.endswith(("-", ",")) else names)
         if step := _STEP.match(line):
-            return found if found.names else Title(None, names_in([line[step.end() :], *below]))
+            return Title(None, names_in([line[step.end() :], *below]))
         below.insert(0, line)
-        if _MAKING.match(line) and not found.names:
-            found, below = Title(None, names_in(below)), []
-            if not found.names:
-                break
-        elif found.names or not line or _SENTENCE.search(line.rstrip(",")):
+        if (_MAKING.match(line) or is_set_off) and (names := names_in(below)):
+            below = []
+        elif not line or _SENTENCE.search(line.rstrip(",")):
             break
-    return found
+    return Title(None, names)
 
 
 def tidy(text: str) -> str:

@@ -7,7 +7,7 @@ from functools import cache, partial
 from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
-from molgraph.annotate.designations import Title, is_worded, names_in, number_in, read_title
+from molgraph.annotate.designations import Title, TitleLine, is_worded, may_head_text, names_in, number_in, read_title
 from molgraph.annotate.layout import Layout
 from molgraph.annotate.places import Places, Side, Spot
 from molgraph.annotate.rows import Cell
@@ -18,6 +18,7 @@ from molgraph.text.short import read_short
 _CLEARLY_NEARER = 1.6
 _CLOSE = 2.5  # units
 _BODY = (0.105, 0.89)  # of the page's height: outside it stand the numbers of columns and pages
+_BLANK_LINE = 1.3  # heights of a line
 _FULL_CELL = 7  # characters
 
 
@@ -37,6 +38,7 @@ class _Labeller:
         self.page, self.places = page, places
         self._read = cache(partial(read_short, page.text))
         self._cells = [self._number_cells(index) for index in range(len(places))]
+        self._in_rows = {line for cells in self._cells for cell in cells for line in cell.lines}
 
     def labels(self) -> tuple[list[str | None], list[Title]]:
         rows = [self._in_row(cells) for cells in self._cells]
@@ -55,7 +57,7 @@ class _Labeller:
         is_fragment = Flag.FRAGMENT in compound.flags.union(*(part.flags for part in compound.parts))
         rivals = [other for other in row.others if not any(other.x0 > cell.box.x0 for cell in row.after)]
         is_main = not second and all(other.area < compound.box.area for other in rivals)
-        return second + ([row.before[0]] if is_fragment or is_main else [])
+        return second + ([row.before[0]] if row.has_first_cell and (is_fragment or is_main) else [])
 
     def _in_row(self, cells: Sequence[Cell]) -> str | None:
         """One digit between two substituents is a count, and not a second entry."""
@@ -71,25 +73,29 @@ class _Labeller:
             return named[1]
         if rest and (len(first) >= _FULL_CELL or not number_in(first)):
             return (number_in(first + rest[0]) or number_in(f"{first} {rest[0]}")) if first and rest[0] else None
-        return None if rest and (not rest[0] or number_in(rest[0])) else number_in(first)
+        return None if rest and (not rest[0] or (number_in(rest[0]) and rest[0][0] != "(")) else number_in(first)
 
     def _claims(self, index: int, title: Title) -> Iterator[_Claim]:
         own = self.places[index]
-        in_rows = [line for cells in self._cells for cell in cells for line in cell.lines]
         titled = own.title[title.line] if title.number and own.is_alone else None
         if titled and title.number:
             gap = own.title[0].gap(self.page.compounds[index].box) / self.page.unit
             yield _Claim(index, Spot(Side.TITLE, titled, 0 if title.line else gap), title.number)
-        for spot in own.spots:
-            number = spot.box != titled and spot.box not in in_rows and number_in(self._read(spot.box))
-            if number and self._suits(number, spot, own):
+        under = [spot.box for spot in own.spots if spot.side == Side.UNDER]
+        spots = [*own.spots, *([] if any(number_in(self._read(box)) for box in under) else _after_name(own.caption))]
+        for spot in spots:
+            if spot.box == titled or spot.box in self._in_rows:
+                continue
+            if (number := number_in(self._read(spot.box))) and self._suits(number, spot, own):
                 yield _Claim(index, spot, number)
 
     def _suits(self, number: str, spot: Spot, own: Places) -> bool:
         """Words may head what follows, or a whole scheme. A bare number may be a datum, a line's or a page's."""
         is_usual = spot.side in (Side.UNDER, Side.MARGIN)
+        if is_worded(number) and spot.side == Side.UNDER:
+            return spot.box in own.caption or not may_head_text(number)
         if is_worded(number):
-            return spot.box in own.caption if spot.side == Side.UNDER else not own.is_in_scheme
+            return not own.is_in_scheme
         if not number.isdigit():
             is_within = any((spot.box & compound.box).area == spot.box.area for compound in self.page.compounds)
             return len(number) > 1 or (is_usual and not is_within)
@@ -106,17 +112,18 @@ class _Labeller:
             return title.names[0]
         cells = [*own.row.before, *own.row.after] if own.row and not own.row.others else []
         for lines in (own.caption, *(cell.lines for cell in cells if cell.box.width > 3 * cell.lines[0].height)):
-            read = self.page.text.read(lines[:6])
+            read = self.page.text.read(lines[:8])
             if all(read) and (names := names_in([line for line in read if line])):
                 return names[0]
         return None
 
-    def _upwards(self, own: Places) -> Iterator[tuple[str | None, bool]]:
+    def _upwards(self, own: Places) -> Iterator[TitleLine]:
         """Where only a title's first line can be spelt, the lines under it are passed over."""
         spelt = {line: text for line in _opener(own.title) if is_worded(text := self.page.text.spell(line) or "")}
         for line, above in zip_longest(own.title, own.title[1:]):
             text = self.page.text.read([line])[0] or spelt.get(line)
-            yield text or (None if spelt else ""), above is None or not _runs_on(above, line)
+            is_set_off = above is not None and line.y0 - above.y1 > _BLANK_LINE * line.height
+            yield TitleLine(text or (None if spelt else ""), above is not None and _runs_on(above, line), is_set_off)
 
 
 def _settle(claims: Sequence[_Claim]) -> dict[int, str]:
@@ -145,6 +152,14 @@ def _winner(claims: Sequence[_Claim], habit: Counter[Side]) -> _Claim | None:
         if not (is_usual and is_near) and other.spot.distance < _CLEARLY_NEARER * best.spot.distance:
             return None
     return best
+
+
+def _after_name(caption: Sequence[Rect]) -> list[Spot]:
+    """A caption's last line, if it is short and centred under the others."""
+    short = (line for line in caption[1:][-1:] if line.width < 3 * line.height)
+    return [
+        Spot(Side.UNDER, line, _CLOSE) for line in short if abs(line.centre.real - caption[0].centre.real) < line.height
+    ]
 
 
 def _runs_on(above: Rect, line: Rect) -> bool:

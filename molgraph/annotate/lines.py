@@ -1,5 +1,6 @@
 """The lines of text on a page, found in its ink, without the numbers of its lines and of the page itself."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import compress, pairwise
 
@@ -17,6 +18,7 @@ _OFF_CENTRE = 0.08
 _FOOT = 0.87  # of the page's height
 
 _SPACE = 1.0  # heights of the text
+_BAND, _OPEN = 32, 8  # pixels in a band of the page, and the last boxes in it that another may continue
 _BURR = 0.25  # units
 
 
@@ -120,14 +122,15 @@ def _mended(rules: Sequence[Rect], drawings: Sequence[Rect]) -> list[Rect]:
 
 
 def _joined(boxes: Sequence[Rect], continues: Callable[[Rect, Rect], bool]) -> list[Rect]:
-    """From left to right, each box is added to the first that it continues."""
-    whole: list[Rect] = []
+    """From left to right, each box is added to one that it continues."""
+    bands: dict[int, list[Rect]] = defaultdict(list)
     for box in sorted(boxes):
-        before = next(
-            (k for k, one in enumerate(whole) if one.y1 > box.y0 and box.y1 > one.y0 and continues(one, box)), None
-        )
-        if before is None:
-            whole.append(box)
-        else:
-            whole[before] = Rect.union([whole[before], box])
-    return whole
+        band = (box.y0 + box.y1) // (2 * _BAND)
+        near = ((other, one) for other in (band, band - 1, band + 1) for one in bands[other][-_OPEN:])
+        for other, one in near:
+            if one.y1 > box.y0 and box.y1 > one.y0 and continues(one, box):
+                bands[other].remove(one)
+                box = Rect.union([one, box])
+                break
+        bands[band].append(box)
+    return [box for own in bands.values() for box in own]

@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -10,8 +10,9 @@ from molgraph.annotate.layout import Layout
 from molgraph.annotate.lines import Lines, holds, stacked
 from molgraph.annotate.rows import Row, row_of
 from molgraph.locate.rect import Rect
+from molgraph.text.page import in_rows
 from molgraph.verify.compound import Compound
-from molgraph.verify.neighbours import within_sight
+from molgraph.verify.neighbours import Sighting, within_sight
 
 # Lengths are in units.
 _CAPTION_REACH = 3.0
@@ -47,16 +48,16 @@ class Spot(NamedTuple):
 
 @dataclass(frozen=True)
 class Places:
-    row: Row | None
-    spots: Sequence[Spot]
+    row: Row | None = None
+    spots: Sequence[Spot] = ()
     """Short lines that stand by themselves."""
-    caption: Sequence[Rect]
-    title: Sequence[Rect]
+    caption: Sequence[Rect] = ()
+    title: Sequence[Rect] = ()
     """The lines over the figure that the drawing is in, from the nearest up."""
-    passage: Sequence[Rect]
+    passage: Sequence[Rect] = ()
     """The lines under that figure, down to the next."""
-    is_in_scheme: bool
-    is_alone: bool
+    is_in_scheme: bool = False
+    is_alone: bool = False
     """It is all of its figure."""
 
 
@@ -140,9 +141,12 @@ class _Finder:
             between = Rect(self.box.x1, min(self.box.y0, spot.box.y0), spot.box.x0, self.box.y1)
             is_shared = any((other & self.box).height > min(other.height, self.box.height) / 2 for other in self.others)
             return not is_shared and (spot.side == Side.MARGIN or not self.lines.within(between))
-        return not is_far and any(
-            seen.is_clear for seen in within_sight(spot.box, [self.compound], self.page.furniture)
-        )
+        return not is_far and any(seen.is_clear for seen in self._sightings(spot.box))
+
+    def _sightings(self, line: Rect) -> list[Sighting]:
+        near = self.lines.within(Rect.union([line, self.box]).grown(_CAPTION_REACH * self.unit))
+        short = [one for one in near if one.width < _LONGEST_LABEL * self.unit]
+        return within_sight(line, [self.compound], replace(self.page.furniture, texts=near, phrases=short))
 
     def _caption(self) -> list[Rect]:
         """The few lines that are stacked under the drawing. Lines that are nearer to what follows are its heading."""
@@ -159,7 +163,7 @@ class _Finder:
         is_shared = any((other & whole).width > 0 and (other & box).height > 0 for other in self.others)
         if is_shared or follows - whole.y1 < whole.y0 - box.y1:
             return []
-        return under if within_sight(under[0], [self.compound], self.page.furniture) else []
+        return under if self._sightings(under[0]) else []
 
     def _figure(self) -> Rect:
         """Around the drawings that no line of prose parts from this one."""
@@ -188,10 +192,4 @@ class _Finder:
 
 def _levelled(lines: Sequence[Rect]) -> list[Rect]:
     """One box for all that stands at the same height."""
-    rows: list[Rect] = []
-    for line in lines:
-        if rows and line.centre.imag < rows[-1].y1:
-            rows[-1] = Rect.union([rows[-1], line])
-        else:
-            rows.append(line)
-    return rows
+    return [Rect.union(row) for row in in_rows(lines, lambda line: line)]

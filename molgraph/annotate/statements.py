@@ -26,6 +26,7 @@ _CUE = re.compile(
 _VALUE = re.compile(r"(?<![\w.+-])(\d{2,4}(?:\.\d+)?)(?![\w%°]|\.\d| ?(?:MHz|Hz|mg|g|m[Ll]|nm|nM|min|%|°))")
 _ELSE = re.compile(r"NMR|(?i:\bR ?t\b|\bm\.?p\b|HPLC|method|retention)")
 _FORMULA = re.compile(r"\bC ?\d+ ?H ?\d+(?: ?(?:Br|Cl|Na|Si|[BDFINOPS])(?: ?[1-9]\d?(?![\d.]))?)*(?![\w(])")
+_CLOSING = re.compile(r" ?\+?[\])](?: ?[+-])?|\+")
 _ELEMENT = re.compile(r"([A-Z][a-z]?)(\d*)")
 _REACH = 28  # characters from a cue to its value
 
@@ -92,8 +93,8 @@ def statements_in(text: str) -> list[Statement]:
 
 
 def named(ways: Sequence[str]) -> list[Statement]:
-    for name in ways if ways and ways[0].isascii() else ():
-        if (smiles := smiles_of_name(name)) and (mol := Chem.MolFromSmiles(smiles)):
+    for name in ways if ways and not re.search("[\u3000-\ud7ff]", ways[0]) else ():
+        if (smiles := smiles_of_name(name)) and "*" not in smiles and (mol := Chem.MolFromSmiles(smiles)):
             return [Name(name, _skeleton(mol))]
     return []
 
@@ -115,9 +116,9 @@ def _masses(text: str) -> Iterator[Mass]:
         values = [float(match[1]) for match in run if match.re is _VALUE and float(match[1]) > 60]
         ions = {"+H" if cue["mh"] else cue["ion"].replace(" ", "") for cue in cues if cue.lastgroup in ("ion", "mh")}
         if values:
-            adduct = _ADDUCTS[next(iter(ions))] if len(ions) == 1 else None
-            shown = text[run[0].start() : run[-1].end()] + re.match(r" ?\+?[\])]? ?[+-]?", text[run[-1].end() :])[0]
-            yield Mass(shown.strip(), values, adduct, all(cue["weight"] for cue in cues))
+            adduct = _ADDUCTS.get(ions.pop()) if len(ions) == 1 else None
+            end = closing.end() if (closing := _CLOSING.match(text, run[-1].end())) else run[-1].end()
+            yield Mass(text[run[0].start() : end], values, adduct, all(cue["weight"] for cue in cues))
 
 
 def _forms(mol: Chem.Mol) -> list[Chem.Mol]:

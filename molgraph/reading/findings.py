@@ -1,17 +1,21 @@
 """From the parts that were read on each sheet to its findings."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import ParamSpec, TypeVar
 
-from molgraph.annotate.checks import check_page
+from molgraph.annotate.checks import Check, check_page
+from molgraph.annotate.designations import Title
 from molgraph.annotate.labels import find_labels
 from molgraph.annotate.layout import Layout
-from molgraph.annotate.places import find_places
+from molgraph.annotate.places import Places, find_places
 from molgraph.annotate.reactions import find_scheme
 from molgraph.annotate.sections import find_headings
 from molgraph.annotate.tables import link_substituents
 from molgraph.chem.labels import Abbreviations
-from molgraph.findings import Findings
+from molgraph.errors import MolgraphError
+from molgraph.findings import Findings, Heading, Scheme
 from molgraph.networks import Networks
 from molgraph.reading.sheet import Sheet
 from molgraph.recognise.supergraph import Supergraph
@@ -19,6 +23,11 @@ from molgraph.text import Ocr
 from molgraph.verify.compound import Compound
 from molgraph.verify.context import Context
 from molgraph.verify.part import Part
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+logger = logging.getLogger(__name__)
 
 
 def conclude(
@@ -36,7 +45,7 @@ def conclude(
     return [
         _findings(sheet, contexts[sheet], graphs.get(sheet))
         if sheet in contexts
-        else Findings([], headings=[] if single else find_headings(text, []))
+        else Findings([], headings=[] if single else _or_else([Heading(None)], find_headings, text, []))
         for sheet, text in texts.items()
     ]
 
@@ -46,10 +55,12 @@ def _findings(sheet: Sheet, context: Context, graph: Supergraph | None) -> Findi
     if context.single:
         return Findings([sheet.structure(compound) for compound in compounds])
     page = Layout(context.left, context.unit, compounds, context.furniture, context.notes, context.text)
-    scheme, cells = find_scheme(page, sheet.as_displayed), link_substituents(page)
-    places = find_places(page, roles := scheme.roles)
-    labels, titles = find_labels(page, places)
-    checks = check_page(page, places, titles)  # which may change a compound, so it comes first
+    each, boxes = range(len(compounds)), [compound.box for compound in compounds]
+    scheme = _or_else(Scheme(), find_scheme, page, sheet.as_displayed)
+    cells, roles = link_substituents(page), scheme.roles
+    places = _or_else([Places() for _ in each], find_places, page, roles)
+    labels, titles = _or_else(([None for _ in each], [Title() for _ in each]), find_labels, page, places)
+    checks = _or_else([Check() for _ in each], check_page, page, places, titles)  # It may change a compound.
     structures = [
         replace(
             sheet.structure(compound),
@@ -61,8 +72,19 @@ def _findings(sheet: Sheet, context: Context, graph: Supergraph | None) -> Findi
         )
         for index, (compound, label, check) in enumerate(zip(compounds, labels, checks, strict=True))
     ]
-    headings = find_headings(page.text, [compound.box for compound in compounds])
+    headings = _or_else([Heading(None, tuple(each))], find_headings, page.text, boxes)
     return Findings(structures, scheme, headings, {index: cell.core for index, cell in cells.items()})
+
+
+def _or_else(nothing: T, annotate: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """A fault in one annotation must not cost a page its structures."""
+    try:
+        return annotate(*args, **kwargs)
+    except (MolgraphError, MemoryError):
+        raise
+    except Exception:
+        logger.warning("A page is left without the result of %s.", annotate.__name__, exc_info=True)
+        return nothing
 
 
 def _in_rows(compounds: Sequence[Compound]) -> list[Compound]:

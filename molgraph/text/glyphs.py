@@ -19,7 +19,7 @@ from molgraph.pixels import Ink
 _FACES = ("tiro", "tibo", "helv", "hebo", "cour", "tiit")
 _GLYPHS = (*string.digits, *string.ascii_letters, *"()+*/%=;,'")
 _USUAL = (*string.digits, *"()IVXabcde")
-_TOUCHING = ("II", "III", "VI", "VII", "VIII", "IV", "IX", "XI", "Ex")
+_TOUCHING = ("II", "III", "VI", "VII", "VIII", "IV", "IX", "XI", "Ex", "xa", "am", "AM", "un")
 _EM, _SIDE = 48, 16  # pixels
 _MOST_GLYPHS = 14
 _LOWEST = 12  # pixels
@@ -58,7 +58,7 @@ def spell(ink: Ink) -> str | None:
         if glyph in "Il1" and not pieces[box].any(1).all():
             glyph = "i"
         is_spaced = (
-            (text[-1:].islower() or glyph.islower()) and text and glyph.isalnum() and box.x0 - end > _SPACE * size
+            text and (text[-1].isalpha() or glyph.islower()) and glyph.isalnum() and box.x0 - end > _SPACE * size
         )
         text, end = text + (" " if is_spaced else "") + glyph, box.x1
     for pattern, glyph in _BY_CONTEXT:
@@ -125,7 +125,8 @@ def _shape(glyph: Ink) -> NDArray[np.float32]:
 def _types() -> _Types:
     import pymupdf
 
-    texts, shapes, extents = [], [], []
+    texts: list[str] = []
+    shapes, extents = [], []
     specimen = (*_GLYPHS, *_TOUCHING)
     for face in _FACES:
         page = pymupdf.open().new_page(width=3 * _EM, height=2 * _EM * len(specimen))
@@ -134,14 +135,11 @@ def _types() -> _Types:
         cells = 255 - np.frombuffer(samples, np.uint8).reshape(len(specimen), 2 * _EM, 3 * _EM)
         boxes = [Rect.around(cell > 110) for cell in cells]
         capital = boxes[specimen.index("H")]
-        texts += specimen
-        shapes += [_shape(cell[box.slices]) for cell, box in zip(cells, boxes, strict=True)]
-        extents += [(np.array([box.y0, box.y1]) - capital.y1) / capital.height for box in boxes]
-        texts, shapes, extents = (
-            texts + list(string.digits),
-            shapes + shapes[-len(specimen) :][:10],
-            extents + [_SUBSCRIPT] * 10,
-        )
+        own = [_shape(cell[box.slices]) for cell, box in zip(cells, boxes, strict=True)]
+        texts += [*specimen, *string.digits]
+        shapes += own + own[:10]
+        extents += [((box.y0 - capital.y1) / capital.height, (box.y1 - capital.y1) / capital.height) for box in boxes]
+        extents += [_SUBSCRIPT] * 10
     families = np.unique([text.lower().translate(_CONFUSED) for text in texts], return_inverse=True)[1]
     rarities = np.array(
         [0 if text in _USUAL or text in _TOUCHING else _UNUSUAL * (2 if text == "J" else 1) for text in texts]

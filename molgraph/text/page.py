@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, pairwise
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from molgraph.pixels import Ink, Pixels
 from molgraph.sources import TextLayer
 from molgraph.structure import Box
 from molgraph.text import glyphs
+
+T = TypeVar("T")
 
 _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
 _UNMAPPED = re.compile("[\x00-\x1f\ue000-\uf8ff]")  # what a font without a character map gives
@@ -82,7 +84,7 @@ class PageText:
         words = [word for k in np.flatnonzero(near) if _lies_in((word := self.words[k]).box, box)]
         if not words or Rect.union(word.box for word in words).width < _COVERED * self._inked(box).width:
             return None
-        text = "\n".join(_joined(row).text for row in _rows(words))
+        text = "\n".join(_joined(row).text for row in in_rows(words, lambda word: word.box))
         return None if "\ufffd" in text else text
 
     def by_ocr(self, boxes: Sequence[Rect]) -> list[str | None]:
@@ -141,14 +143,15 @@ def _lies_in(word: Rect, box: Rect) -> bool:
     return 2 * shared.width > word.width and 2 * shared.height > min(word.height, box.height)
 
 
-def _rows(words: Sequence[Line]) -> list[list[Line]]:
-    rows: list[list[Line]] = []
-    for word in sorted(words, key=lambda word: word.box.centre.imag):
-        if rows and word.box.centre.imag < rows[-1][0].box.y1:
-            rows[-1].append(word)
+def in_rows(items: Iterable[T], box_of: Callable[[T], Rect]) -> list[list[T]]:
+    """Text in the order in which it is read: row by row, each from the left."""
+    rows: list[list[T]] = []
+    for item in sorted(items, key=lambda item: box_of(item).centre.imag):
+        if rows and box_of(item).centre.imag < box_of(rows[-1][0]).y1:
+            rows[-1].append(item)
         else:
-            rows.append([word])
-    return [sorted(row) for row in rows]
+            rows.append([item])
+    return [sorted(row, key=box_of) for row in rows]
 
 
 def _runs(words: Sequence[Line]) -> Iterator[Line]:

@@ -8,8 +8,8 @@ from molgraph.text.glyphs import pieces_of
 from molgraph.text.page import PageText
 
 _LEAST_HEIGHT = 16  # pixels, for the flag of a 1 to show
-_STROKE = re.compile(r"1|(?<![A-Za-z][a-z])[Il](?![a-z]{2})")
-_DIGIT = re.compile("[02-9]")
+_ROMAN_OR_NOT = re.compile(r"(?:\w{2,} |[^ -~]+)?\(?([1IlVX]+)(?![a-z]{3})")
+_SAME, _DIFFERENT = 0.87, 0.7  # of a stroke's widths at its head and its foot
 
 
 def read_short(text: PageText, box: Rect) -> str:
@@ -17,24 +17,28 @@ def read_short(text: PageText, box: Rect) -> str:
     layered = text.in_layer(box) or ""
     if layered and text.is_typeset:
         return layered
-    read = text.by_ocr([box])[0] or text.spell(box)
+    read = text.by_ocr([box])[0]
+    if not read or "II" in read:  # OCR miscounts a run of like strokes.
+        read = text.spell(box) or read
     found, glyphs = read or layered, list(pieces_of(text.ink[box.slices]).values())
     if len(found.replace(" ", "")) != len(glyphs):
         return read or ""
 
-    def by_shape(stroke: re.Match[str]) -> str:
-        at = stroke.start()
-        glyph = glyphs[at - found.count(" ", 0, at)]
-        if len(glyph) < _LEAST_HEIGHT or (stroke[0] == "1" and _DIGIT.search(found, max(0, at - 1), at + 2)):
-            return stroke[0]
-        return _one_or_i(glyph)
-
-    return _STROKE.sub(by_shape, found)
+    run = _ROMAN_OR_NOT.match(found)
+    if not run or (run[1][-1] == "1" and found[run.end() :][:1].isdigit()):
+        return found
+    first = run.start(1) - found.count(" ", 0, run.start(1))
+    told = "".join(map(_one_or_i, run[1], glyphs[first:]))
+    return found if "1I" in told else found[: run.start(1)] + told + found[run.end() :]
 
 
-def _one_or_i(glyph: Ink) -> str:
+def _one_or_i(read: str, glyph: Ink) -> str:
     """An I is as wide at its head as at its foot, with serifs or without. A 1 has a flag, and a base or none."""
+    if read in "VX" or len(glyph) < _LEAST_HEIGHT:
+        return read
     inked = glyph > 110
     widths = (glyph.shape[1] - inked.argmax(1) - inked[:, ::-1].argmax(1)) * inked.any(1)
-    head, foot = widths[: len(glyph) * 2 // 5].max(), widths[len(glyph) * 3 // 5 :].max()
-    return "I" if abs(head - foot) <= max(1, 0.08 * len(glyph)) else "1"
+    less, more = sorted((widths[: len(glyph) * 2 // 5].max(), widths[len(glyph) * 3 // 5 :].max()))
+    if less >= _SAME * more or (more - less <= 1 and more < len(glyph) / 4):
+        return "I"
+    return "1" if less < _DIFFERENT * more and more - less > 3 else read
