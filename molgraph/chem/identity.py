@@ -29,6 +29,7 @@ __all__ = [
 _CX = Chem.CXSmilesFields
 _EXTENSIONS = _CX.CX_ATOM_LABELS | _CX.CX_ENHANCEDSTEREO | _CX.CX_POLYMER | _CX.CX_SGROUPS | _CX.CX_LINKNODES
 _HYDROGEN = Chem.MolFromSmarts("[#1]")
+_DATIVE = Chem.MolFromSmarts("*->*")
 _GROUP_ATOMS = re.compile(r"(?:(?<=Sg:n:)|(?<=SgD:))[\d,]+")
 _MAY_NOT_READ_BACK = Chem.MolFromSmarts("[!#6&!#7&!#8&!#9&!#16&!#17&!#35&!#53,$([!D1]=[!D1])]")
 
@@ -61,7 +62,11 @@ def smiles_of(mol: Chem.Mol, stereo: bool = True) -> str:
 
 
 def _extended_smiles(mol: Chem.Mol) -> str:
-    return Chem.MolToCXSmiles(mol, Chem.SmilesWriteParams(), _EXTENSIONS)
+    """RDKit's CXSMILES writes a dative bond as a plain one, and many a metal complex then cannot be read back."""
+    extended = Chem.MolToCXSmiles(mol, Chem.SmilesWriteParams(), _EXTENSIONS)
+    if not mol.HasSubstructMatch(_DATIVE):
+        return extended
+    return " ".join([Chem.MolToSmiles(mol), *extended.split(" ", 1)[1:]])
 
 
 def _markush_smiles(mol: Chem.Mol) -> str:
@@ -90,7 +95,10 @@ def write(mol: Chem.Mol, smiles: str | None = None) -> Written | None:
 
     `smiles` is that of `mol`, if the caller has it.
     """
-    molblock, smiles = write_molblock(mol), smiles or smiles_of(mol)
+    try:
+        molblock, smiles = write_molblock(mol), smiles or smiles_of(mol)
+    except Chem.KekulizeException:  # Variables in its rings can leave an aromatic system with no such form.
+        return None
     if "@" not in smiles and not mol.HasSubstructMatch(_MAY_NOT_READ_BACK):
         return Written(smiles, molblock, mol)
     stored = read_molblock(molblock)

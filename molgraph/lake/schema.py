@@ -80,7 +80,7 @@ STRUCTURES = described(
     ("flags", pa.list_(_TEXT), "The reasons why the structure is not accepted."),
     ("confidence", _REAL, "The calibrated probability that the structure is right."),
     ("smiles", _TEXT, "Canonical SMILES with salts; CXSMILES for other kinds and enhanced stereo. Null if unresolved."),
-    ("inchi", _TEXT, "The standard InChI. Only a molecule has one."),
+    ("inchi", _TEXT, "The standard InChI. Only a molecule has one, and not if it has a dative bond (->) to a metal."),
     ("inchi_key", _TEXT, "The standard InChIKey."),
     ("parent_inchi_key", _TEXT, "The InChIKey of the largest fragment, neutralised."),
     ("formula", _TEXT, "The molecular formula."),

@@ -121,3 +121,15 @@ def test_an_office_molfile_with_aliases_false_elements_and_a_wavy_line():
     mol.GetAtomWithIdx(10).SetProp("molFileAlias", "NHR7")
     molblock = Chem.MolToMolBlock(mol).replace("  1  2  1  0", "  2  1  1  4").replace("  2  3  1  0", "  2  3  1  4")
     assert same_structure(reference_smiles(molblock), "*c1cc(*)cc(N*)c1 |$;;;;Ra;;;;R7$|")
+
+
+@pytest.mark.parametrize("substituted", ["C{}", "*{} |$R1$|"])
+def test_a_metal_complex_reads_back_from_its_smiles(substituted):
+    drawn = parsed(substituted.format("C1=CC=C2C(=C1)C1=CC=CC=N1[Ir]21C2=CC=CC=C2C2=CC=CC=N21"))
+    smiles = write(drawn).smiles
+    assert smiles.count("->") + smiles.count("<-") == 2
+    assert smiles_of(Chem.MolFromSmiles(smiles)) == smiles == smiles_of(drawn)
+
+
+def test_rings_that_have_no_kekule_form_are_not_written():
+    assert write(parsed("c1*c2cc(c1)*2")) is None
