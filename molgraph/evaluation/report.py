@@ -1,12 +1,12 @@
 """An evaluation as one HTML file that needs nothing else: its figures, how far to trust it, and its errors."""
 
-from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from molgraph import depiction
+from molgraph.analysis.report import embedded
 from molgraph.evaluation import measures
 from molgraph.evaluation.results import Expected, Result
 from molgraph.wording import counted
@@ -55,8 +55,8 @@ def _fault(row: Result) -> tuple[int, str]:
 
 def _card(row: Result) -> dict[str, Any]:
     def picture(molblock: str | None) -> str | None:
-        return molblock and f"data:image/svg+xml;base64,{b64encode(depiction.svg(molblock).encode()).decode()}"
+        return molblock and embedded(depiction.svg(molblock).encode(), "svg+xml")
 
-    drawn = row.crop_png and f"data:image/png;base64,{b64encode(row.crop_png).decode()}"
+    drawn = row.crop_png and embedded(row.crop_png)
     pictures = {"Drawn": drawn, "Read": picture(row.molblock), "Reference": picture(row.reference_molblock)}
     return {"row": row, "pictures": pictures}

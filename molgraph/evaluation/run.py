@@ -22,7 +22,7 @@ from molgraph.evaluation.sets import EvaluationError, Example, in_subsets, read_
 from molgraph.networks import model_id
 from molgraph.reading import Recipe
 from molgraph.reading.spread import spread
-from molgraph.spreadsheets import cell_text
+from molgraph.spreadsheets import cell_text, inert
 from molgraph.tracking import TrackedRun
 
 REPORT, ABBREVIATIONS, PAGES = "report.html", "abbreviations.csv", "pages.parquet"
@@ -100,7 +100,7 @@ def _list_unknown(examples: Sequence[Example], table: Abbreviations, file: Path)
     labels = (label for example in examples for target in example.targets for label in target.labels or ())
     if unknown := unknown_abbreviations(labels, table):
         with file.open("w", encoding="utf-8-sig", newline="") as opened:
-            csv.writer(opened).writerows([("name", "smiles", "count"), *unknown])
+            csv.writer(opened).writerows(map(inert, row) for row in [("name", "smiles", "count"), *unknown])
 
 
 def _metrics(tables: Tables) -> dict[str, float]:
