@@ -69,7 +69,7 @@ class Structure:
     """One drawing as read. Only a `Kind.MOLECULE` has an InChI, keys, a formula and a weight."""
 
     smiles: str | None
-    """Canonical SMILES; CXSMILES for kinds other than a molecule; None where no reading is valid."""
+    """Canonical SMILES; CXSMILES for enhanced stereo and kinds other than a molecule; None where no reading is valid."""
     confidence: float
     flags: tuple[Flag, ...]
     kind: Kind = Kind.MOLECULE

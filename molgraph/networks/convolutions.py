@@ -15,6 +15,14 @@ _FLOAT32 = bytes(4)
 """The tag before a tensor in ncnn's format."""
 _EPSILON = 1e-5
 
+_POOL = ncnn.PoolAllocator()
+"""Left to itself, each network would keep its largest blocks for ever."""
+_POOLED_PIXELS = 400_000
+_BAND_PIXELS = 2_000_000
+"""The backbone takes 270 bytes a pixel, so a larger image is run in bands."""
+_STEP, _OVERLAP = 32, 256
+"""No network has a coarser stride, or sees further."""
+
 
 class Convolutions:
     def __init__(self, graph: Path, weights: Mapping[str, np.ndarray]) -> None:
@@ -30,15 +38,32 @@ class Convolutions:
         net = ncnn.Net()
         net.opt.num_threads = 1
         net.opt.use_fp16_storage = net.opt.use_fp16_packed = net.opt.use_bf16_storage = False
+        net.opt.blob_allocator = net.opt.workspace_allocator = _POOL
         net.load_param_mem(self._graph)
         net.load_model_mem(self._weights)
         return net
 
     def __call__(self, ink: Ink) -> list[Floats]:
+        axis = int(ink.shape[1] > ink.shape[0])
+        length, band = ink.shape[axis], max(_OVERLAP, _BAND_PIXELS // min(ink.shape) // _STEP * _STEP)
+        if length <= band + _OVERLAP:
+            return self._run(ink)
+        pieces = []
+        for start in range(0, length, band):
+            seen = np.arange(max(0, start - _OVERLAP), min(length, start + band + _OVERLAP))
+            is_own = (start <= seen) & (seen < start + band)
+            maps = self._run(ink.take(seen, axis))
+            pieces.append([one.compress(is_own[:: len(seen) // one.shape[axis + 1]], axis + 1) for one in maps])
+        return [np.concatenate(parts, axis + 1) for parts in zip(*pieces, strict=True)]
+
+    def _run(self, ink: Ink) -> list[Floats]:
         pixels = np.ascontiguousarray(ink[None], np.float32)  # ncnn takes no notice of strides.
         with self._net.create_extractor() as run:
             run.input("ink", ncnn.Mat(pixels).clone())
-            return [np.array(run.extract(name)[1]) for name in self._outputs]
+            maps = [np.array(run.extract(name)[1]) for name in self._outputs]
+        if ink.size > _POOLED_PIXELS:
+            _POOL.clear()
+        return maps
 
 
 def _packed(layer: list[str], weights: Mapping[str, np.ndarray]) -> bytes:

@@ -42,9 +42,9 @@ def ask_ocr(part: Part, page: Ink, ocr: Ocr, abbreviations: Abbreviations) -> Re
         if confidence < _LEGIBLE or len(text) != len(site.text) or not set(text) <= set(GLYPHS):
             return None
         site.characters = tuple(old._replace(char=char) for old, char in zip(site.characters, text, strict=True))
-        site.confidence = confidence
+        site.text, site.confidence = text, confidence
     mol, flags = build(drawing, abbreviations)
-    flags |= part.flags & _OF_THE_PICTURE
+    flags |= part.flags & _OF_THE_PICTURE | plausible.doubts(drawing, mol)
     return Reading("ocr", [replace(part, drawing=drawing, mol=mol, flags=flags, confidence=drawing.confidence)])
 
 

@@ -16,7 +16,7 @@ from molgraph.pixels import Ink
 from molgraph.recognise.classes import UNIT
 
 MAX_PIXELS = 30_000_000
-_MARGIN = 20
+_MARGIN = 14
 _WIDEST_GAP = 48
 """A wider blank band is closed up to this, which still keeps its sides apart. Reading paper costs as much as ink."""
 _PAPER = 16

@@ -32,6 +32,7 @@ _UNCLEAR = {Flag.AMBIGUOUS_LABEL, Flag.UNCLEAR_STEREO}
 _KINDS = set(KIND_FLAGS)
 _INCURABLE = _KINDS | {Flag.LOW_RESOLUTION}
 """No further voter gets such a drawing accepted."""
+_MOST_VOTES_IF_INCURABLE = 3
 _PENALTY = 0.2
 
 
@@ -50,8 +51,10 @@ def is_settled(votes: Sequence[Vote]) -> bool:
     *earlier, last = votes
     if earlier and all(vote.confidence < _HOPELESS for vote in votes):
         return True
-    if _INCURABLE.intersection(last.flags) and _is_repeat(last, [vote for vote in earlier if vote.voter != SCOUT]):
-        return True
+    if earlier and all(_INCURABLE.intersection(vote.flags) for vote in votes):
+        is_fair = last.smiles and last.confidence > _TRUSTED and MISREAD.isdisjoint(last.flags)
+        if is_fair or _is_repeat(last, earlier) or len(votes) == _MOST_VOTES_IF_INCURABLE:
+            return True
     sure = _SCOUT_SURE if last.voter == SCOUT else _SURE
     if not last.smiles or last.confidence < sure or MISREAD.intersection(last.flags):
         return False

@@ -28,6 +28,8 @@ def within_sight(box: Rect, compounds: Sequence[Compound], furniture: Furniture)
     found = []
     for compound in compounds:
         part = compound.parts[0]
+        if part.box.gap(box) > REACH * compound.unit:
+            continue
         if (distance := part.distance(box)) > REACH or _is_reagent(box, part, furniture):
             continue
         nearest = part.drawing.points[np.argmin(box.distances(part.drawing.points))]
@@ -48,7 +50,10 @@ def stands_between(sign: Rect, one: Rect, other: Rect) -> bool:
 def _is_reagent(box: Rect, part: Part, furniture: Furniture) -> bool:
     """Whether it, or its block of text, stands along a line that does not also pass the molecule as a rule would."""
     unit, block = part.drawing.unit, box
-    for text in sorted(furniture.phrases, key=box.gap):
+    column = box.grown(REACH * unit)
+    for text in sorted(
+        (text for text in furniture.phrases if text.x0 < column.x1 and column.x0 < text.x1), key=box.gap
+    ):
         if (text & block).width > 0 and text.gap(block) < _LEADING * unit:
             block = Rect.union([block, text])
 

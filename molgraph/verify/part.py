@@ -77,21 +77,12 @@ def examine(
         doubts = {
             Flag.UNEXPLAINED_INK: bool(found.strays) or any(touch(drawing, other, page) for other in strangers),
             Flag.CUT_OFF: is_cut_off(drawing, found.box, page, bounds),
-            Flag.IMPLAUSIBLE: _is_implausible(drawing, mol),
-            Flag.LOW_CONFIDENCE: plausible.has_unsure_count(drawing),
             Flag.LOW_RESOLUTION: drawing.unit < _LEAST_UNIT,
-            Flag.FRAGMENT: plausible.has_open_bond(drawing),
         }
-        flags |= {flag for flag, holds in doubts.items() if holds}
+        flags |= plausible.doubts(drawing, mol) | {flag for flag, holds in doubts.items() if holds}
         parts.append(Part(drawing, found.box, mol, flags, drawing.confidence, found.strays, found.marginalia, ions))
     clusters = connected(parts, [pair for pair in combinations(parts, 2) if _may_be_one(*pair, page)])
     return [[part.flagged(Flag.DISCONNECTED) for part in cluster] if cluster[1:] else cluster for cluster in clusters]
-
-
-def _is_implausible(drawing: Drawing, mol: Chem.Mol | None) -> bool:
-    if plausible.is_scrap(drawing) or (plausible.is_bare(drawing) and not plausible.is_simple_skeleton(drawing)):
-        return True
-    return mol is not None and plausible.is_nonsense(mol)
 
 
 def _may_be_one(one: Part, other: Part, page: Ink) -> bool:

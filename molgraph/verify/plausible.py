@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 from rdkit import Chem
 
+from molgraph.flags import Flag
 from molgraph.recognise.classes import Edge, Mark
 from molgraph.recognise.drawing import Drawing
 
@@ -25,6 +26,16 @@ _REPEAT_COUNT = re.compile(r"[HF]2[CO]?[)\]]\d")
 _CERTAIN = 0.995
 _HOPELESS = 0.02
 _EVEN = 1.25
+
+
+def doubts(drawing: Drawing, mol: Chem.Mol | None) -> set[Flag]:
+    is_pattern = is_scrap(drawing) or (is_bare(drawing) and not _is_simple_skeleton(drawing))
+    found = {
+        Flag.IMPLAUSIBLE: is_pattern or (mol is not None and is_nonsense(mol)),
+        Flag.LOW_CONFIDENCE: _has_unsure_count(drawing),
+        Flag.FRAGMENT: _has_open_bond(drawing),
+    }
+    return {flag for flag, holds in found.items() if holds}
 
 
 def is_nonsense(mol: Chem.Mol) -> bool:
@@ -55,7 +66,7 @@ def is_bare(drawing: Drawing) -> bool:
     return all(site.mark == Mark.VERTEX for site in drawing.sites) and all(b.kind == Edge.SINGLE for b in drawing.bonds)
 
 
-def is_simple_skeleton(drawing: Drawing) -> bool:
+def _is_simple_skeleton(drawing: Drawing) -> bool:
     """Drawn with even bonds, and too few rings to be a pattern."""
     lengths = [bond.length for bond in drawing.bonds]
     return max(lengths) < _EVEN * min(lengths) and len(drawing.bonds) - len(drawing.sites) + 1 <= 2
@@ -66,14 +77,14 @@ def is_one_line(drawing: Drawing) -> bool:
     return bool(np.ptp([end.at.imag for bond in drawing.bonds for end in (bond.begin, bond.end)]) < 0.4 * drawing.unit)
 
 
-def has_open_bond(drawing: Drawing) -> bool:
+def _has_open_bond(drawing: Drawing) -> bool:
     """Whether a bare end is no methyl group, as it is not in a formula that is written on one line."""
     links = [drawing.neighbours[site][0] for site in drawing.bare_ends]
     level = [far.site for _, near, far in links if abs((far.at - near.at).imag) < 0.2 * drawing.unit]
     return any(site.text and is_one_line(drawing) for site in level)
 
 
-def has_unsure_count(drawing: Drawing) -> bool:
+def _has_unsure_count(drawing: Drawing) -> bool:
     """Any count fits the valences of (CH2)n, and the reader takes a blurred 5 or 8 for a 3, so it must be certain."""
     return any(site.confidence < _CERTAIN and _REPEAT_COUNT.search(site.text) for site in drawing.sites)
 

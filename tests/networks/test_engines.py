@@ -66,6 +66,15 @@ def test_a_cpu_and_a_gpu_give_the_same_answers(gpu_path, inks, graphs, tmp_path,
         np.testing.assert_allclose([maps.inside, maps.log_unit], [other.inside, other.log_unit], atol=2e-3)
 
 
+@pytest.mark.parametrize("turns", [0, 1])
+def test_a_large_region_is_read_in_bands_that_leave_no_seam(inks, turns, monkeypatch):
+    networks, ink = load_networks(device="cpu"), np.rot90(np.tile(inks[1], 6), turns)
+    whole = networks.recognise([ink], quick=True), networks.locate([ink])[0].inside
+    monkeypatch.setattr("molgraph.networks.convolutions._BAND_PIXELS", 1)
+    assert_alike(networks.recognise([ink], quick=True), whole[0])
+    np.testing.assert_allclose(networks.locate([ink])[0].inside, whole[1], atol=0.02)
+
+
 @pytest.fixture
 def folder(tmp_path):
     return shutil.copytree(weights.SHIPPED, tmp_path / "model")
