@@ -69,7 +69,7 @@ class Structure:
     """One drawing as read. Only a `Kind.MOLECULE` has an InChI, keys, a formula and a weight."""
 
     smiles: str | None
-    """Canonical SMILES; CXSMILES for enhanced stereo and kinds other than a molecule; None where no reading is valid."""
+    """Canonical SMILES, extended for enhanced stereo and for other kinds; None where no reading is valid."""
     confidence: float
     flags: tuple[Flag, ...]
     kind: Kind = Kind.MOLECULE
