@@ -9,7 +9,7 @@ from rdkit.Chem import Descriptors, rdMolDescriptors
 from rdkit.Chem.MolStandardize import rdMolStandardize
 
 from molgraph.chem import markush
-from molgraph.chem.molfile import read_molblock, write_molblock
+from molgraph.chem.molfile import DATIVE, read_molblock, write_molblock
 from molgraph.chem.relative import absolute_part
 from molgraph.flags import Flag
 from molgraph.structure import KIND_FLAGS, Kind
@@ -29,7 +29,6 @@ __all__ = [
 _CX = Chem.CXSmilesFields
 _EXTENSIONS = _CX.CX_ATOM_LABELS | _CX.CX_ENHANCEDSTEREO | _CX.CX_POLYMER | _CX.CX_SGROUPS | _CX.CX_LINKNODES
 _HYDROGEN = Chem.MolFromSmarts("[#1]")
-_DATIVE = Chem.MolFromSmarts("*->*")
 _GROUP_ATOMS = re.compile(r"(?:(?<=Sg:n:)|(?<=SgD:))[\d,]+")
 _MAY_NOT_READ_BACK = Chem.MolFromSmarts("[!#6&!#7&!#8&!#9&!#16&!#17&!#35&!#53,$([!D1]=[!D1])]")
 
@@ -64,7 +63,7 @@ def smiles_of(mol: Chem.Mol, stereo: bool = True) -> str:
 def _extended_smiles(mol: Chem.Mol) -> str:
     """RDKit's CXSMILES writes a dative bond as a plain one, and many a metal complex then cannot be read back."""
     extended = Chem.MolToCXSmiles(mol, Chem.SmilesWriteParams(), _EXTENSIONS)
-    if not mol.HasSubstructMatch(_DATIVE):
+    if not mol.HasSubstructMatch(DATIVE):
         return extended
     return " ".join([Chem.MolToSmiles(mol), *extended.split(" ", 1)[1:]])
 

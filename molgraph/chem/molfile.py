@@ -8,6 +8,7 @@ from rdkit.Geometry import Point3D
 
 from molgraph.chem import layout, markush
 
+DATIVE = Chem.MolFromSmarts("*->*")
 _MOST_IN_V2000 = 999
 _ALIAS = "molFileAlias"
 _SMARTS_VALUE = re.compile(r"V +\d+ \*\n")  # which RDKit adds to an atom whose symbol is *
@@ -18,7 +19,7 @@ def write_molblock(mol: Chem.Mol) -> str:
     mol = Chem.RWMol(mol)
     layout.normalise(mol)
     is_large = max(mol.GetNumAtoms(), mol.GetNumBonds()) > _MOST_IN_V2000
-    is_v3000 = is_large or bool(mol.GetStereoGroups()) or bool(markush.positions(mol))
+    is_v3000 = is_large or bool(mol.GetStereoGroups() or markush.positions(mol)) or mol.HasSubstructMatch(DATIVE)
     for index, label in [(atom.GetIdx(), markush.label_of(atom)) for atom in markush.dummies(mol)]:
         mol.ReplaceAtom(index, Chem.Atom(0) if label else Chem.AtomFromSmarts("*"))
         if label and is_v3000:

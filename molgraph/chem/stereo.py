@@ -142,7 +142,7 @@ def _draw(mol: Chem.RWMol, wedge: StereoMark) -> None:
     if mol.GetBondBetweenAtoms(wedge.begin, wedge.end).GetBeginAtomIdx() != wedge.begin:
         mol.RemoveBond(wedge.begin, wedge.end)
         mol.AddBond(wedge.begin, wedge.end, Chem.BondType.SINGLE)
-        Chem.SanitizeMol(mol)
+        Chem.SanitizeMol(mol, catchErrors=True)  # What has lost its Kekulé form is refused when it is written.
     mol.GetBondBetweenAtoms(wedge.begin, wedge.end).SetBondDir(MARKS[wedge.kind])
 
 
