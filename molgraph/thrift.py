@@ -1,6 +1,5 @@
 """Settings for a process that is molgraph's own, and one of as many as there are cores."""
 
-import gc
 import os
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
@@ -10,4 +9,3 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_F
 def economise() -> None:
     """To be called before the heavy imports, and never in a caller's process."""
     os.environ.update(ONE_THREAD)
-    gc.set_threshold(50_000)  # At the usual 700, collecting takes a quarter of an import's time and finds nothing.

@@ -23,6 +23,7 @@ _AGENTS_PORTS = {
 }
 # The raylet waits for a file for each port, in which -1 says that it is not in use. Its end closes the agent's input.
 _IDLE_AGENT = (
+    "trap '' INT;"  # Ctrl-C is for the job, which needs Ray while it stops.
     "for option; do case $option in --session-dir=*) folder=${option#*=};; --node-id=*) node=${option#*=};; esac; done;"
     'for port in PORTS; do file="$folder/${port}_port_$node"; printf -- -1 > "$file~"; mv "$file~" "$file"; done;'
     "read never"

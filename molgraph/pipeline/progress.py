@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from molgraph.flags import Flag
 from molgraph.lake.records import Contents, Outcome
 from molgraph.lake.schema import Row
-from molgraph.reading import shadow
+from molgraph.verify.fusion import SHADOW
 
 
 @dataclass
@@ -90,5 +90,5 @@ def _verdicts(structure: Row) -> list[str]:
         if vote["smiles"] == structure["smiles"]
         else "different"
         for vote in structure["readings"]
-        if vote["voter"].startswith(shadow.PREFIX)
+        if vote["voter"].startswith(SHADOW)
     ]

@@ -5,6 +5,7 @@ from os import PathLike
 from typing import TypeAlias, Unpack
 
 import numpy as np
+from cachetools.func import ttl_cache
 from PIL.Image import Image
 
 from molgraph.reading.desk import Desk
@@ -13,10 +14,14 @@ from molgraph.reading.reader import Reader
 from molgraph.reading.recipe import File, Options, Recipe
 from molgraph.sources import load_image
 from molgraph.structure import Structure
+from molgraph.tracking import resolve_model
 
 __all__ = ["Desk", "Options", "Reader", "Recipe", "read", "read_many"]
 
 Picture: TypeAlias = File | bytes | Image | np.ndarray
+
+_resolved = ttl_cache(ttl=300)(resolve_model)
+"""Asking MLflow where an alias points takes seconds, which a loop must not pay for every picture."""
 
 
 def read(image: Picture, **options: Unpack[Options]) -> Structure:
@@ -29,6 +34,9 @@ def read(image: Picture, **options: Unpack[Options]) -> Structure:
 
 def read_many(images: Iterable[Picture], **options: Unpack[Options]) -> Iterator[Structure]:
     """Like `read` for each picture in turn, but in batches, and on all cores if there are many."""
+    for name in ("model", "shadow"):
+        if model := options.get(name):
+            options[name] = _resolved(model)
     # An image or an array is copied at once, since its owner may go on to change it.
     given = (Given("", image if isinstance(image, str | PathLike | bytes) else load_image(image)) for image in images)
     for _, outcome in read_pictures(given, Recipe.of(**options)):

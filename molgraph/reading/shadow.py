@@ -8,8 +8,8 @@ from molgraph.findings import Findings
 from molgraph.flags import Flag
 from molgraph.sources import Page
 from molgraph.structure import Structure, Vote
+from molgraph.verify.fusion import SHADOW
 
-PREFIX = "shadow "
 READ_SECONDS = 120.0
 LONGEST_DELAY = START_SECONDS + READ_SECONDS
 """That a challenger can add to one batch."""
@@ -19,7 +19,7 @@ _SAME_DRAWING = 0.3
 
 class Shadow:
     def __init__(self, model_id: str, build: Callable[[], object]) -> None:
-        self._voter, self._challenger = PREFIX + model_id, Apart(build)
+        self._voter, self._challenger = SHADOW + model_id, Apart(build)
 
     def follow(self, pages: Sequence[Page], found: Sequence[Findings], single: bool) -> list[Findings]:
         """Adds a vote to every structure. A page without one has no row to keep a reading in, and is passed over."""

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache, partial
 from itertools import chain, islice
@@ -38,7 +38,7 @@ def spread(
     `drawings` is about how many an item holds. The recipe is checked at the call. A GPU stays with this process, which
     runs the networks for the others.
     """
-    desk, items = _desk(recipe, os.getpid()), iter(items)
+    desk, items = _desk(recipe, _circumstances(recipe)), iter(items)
     first = list(islice(items, FEW // drawings + 1))
     device, workers = best_device(), count_workers() if len(first) * drawings > FEW else 1
     batches = batched(chain(first, items), ceil(BATCHES[device] / drawings))
@@ -60,9 +60,15 @@ def count_workers() -> int:
 
 
 @lru_cache(maxsize=4)
-def _desk(recipe: Recipe, _process: int) -> Desk:
-    """Kept for the next call. A forked process needs its own, or it would share the voters' pipes."""
+def _desk(recipe: Recipe, _: Hashable) -> Desk:
+    """Kept for the next call in the same circumstances."""
     return Desk(recipe)
+
+
+def _circumstances(recipe: Recipe) -> Hashable:
+    """A model may be trained anew in its folder, and a forked process must not share the voters' pipes."""
+    files = (file for folder in (recipe.model, recipe.shadow) if folder for file in folder.glob("*") if file.is_file())
+    return os.getpid(), max((file.stat().st_mtime_ns for file in files), default=0)
 
 
 class _Clerk:

@@ -1,5 +1,6 @@
 """What a recipe puts around the reader: its memory, and a challenger in its shadow."""
 
+import json
 import shutil
 from dataclasses import replace
 from unittest.mock import Mock
@@ -88,6 +89,18 @@ def test_a_challenger_that_cannot_be_loaded_changes_nothing(tmp_path):
     (folder / "reader.safetensors").write_bytes(b"torn")
     structure = molgraph.read(draw(PHENOL), shadow=folder)
     assert (structure.smiles, structure.flags, structure.readings[-1].flags) == (PHENOL, (), (Flag.UNREADABLE,))
+
+
+def test_a_loop_asks_the_registry_once_and_notices_new_weights(tmp_path, monkeypatch):
+    folder = shutil.copytree(weights.SHIPPED, tmp_path / "model")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "nowhere://")
+    monkeypatch.setattr("molgraph.tracking._start", mlflow := Mock())
+    mlflow.return_value.communicate.return_value = json.dumps({"path": str(folder)}), None
+    assert molgraph.read(draw(PHENOL), model="models:/reader@looped").smiles == PHENOL
+    (folder / "reader.safetensors").write_bytes(b"torn")
+    with pytest.raises(MolgraphError, match="does not hold weights"):
+        molgraph.read(draw(PHENOL), model="models:/reader@looped")
+    assert mlflow.call_count == 1
 
 
 @pytest.mark.parametrize(
