@@ -26,7 +26,7 @@ _NO_LABEL = re.compile(
     r"""^[(\[]? (?: R\w{0,3} | \d[RSEZ]  # variables and descriptors
         | \d+(?:h|hr|eq|mg|m[lL]|M|N) | pH\ ?\d+  # conditions
         | \d?(?:[NO]2 | [A-HJ-UW-Z]{2,}[2-4] | C\d+H | H2O)  # formulas
-    ) [)\]]?$ | ^(?i:fig|tab|step|CAS) | N[or]$""",
+    ) [)\]]?$ | ^(?i:fig|tab|step|CAS) | N[or]$ | 1I""",
     re.VERBOSE,
 )
 _HEADING = re.compile(
@@ -43,7 +43,7 @@ _MAKING = re.compile(r"^(?i:(?:synthesis|preparation) of )|的(?:合成|制备)$
 _PARAGRAPH = re.compile(r"[\[【(]? ?0\d{3,4} ?[\]】).]?")
 _SENTENCE = re.compile(
     r"(?i)\b(?:w(?:as|ere|ith|herein)|is|are|the|from|to|in|by|for|as|and|or|of|has|having|scheme|table|continued)\b"
-    r"|[。=%]|[:,;]$|, |其中|所示|加入"
+    r"|[。=%;为是或等]|[:,]$|, |其中|所示|加入|选自"
 )
 _VERB = re.compile(r"(?i)\b(?:was|were|is|are|from|gave|give|using)\b|。")
 _SYSTEMATIC = re.compile(r"[a-z]{2}yl|\d-\(?[a-z]{4}|[a-z]{3}o\[|[基酸胺酮酯醇烷苯]")
@@ -97,7 +97,7 @@ def names_in(lines: Sequence[str]) -> list[str]:
     if _HEADING.match(name) or _STEP.match(name):
         return []
     is_name = (_SYSTEMATIC.search(name) and len(name) > 3) or (_TRIVIAL.fullmatch(name) and not _NO_NAME.match(name))
-    is_whole = sum(map(name.count, "([{")) == sum(map(name.count, ")]}"))
+    is_whole = not name.endswith(("yl", "oxy", "基")) and sum(map(name.count, "([{")) == sum(map(name.count, ")]}"))
     return ways if is_name and is_whole and name.count(" ") < 6 and not _SENTENCE.search(name) else []
 
 

@@ -102,7 +102,7 @@ def fetch_ocr(folder: Path, hub: str) -> bool:
 def _model_name(folder: Path, advice: str = "`molgraph fetch-ocr` downloads one.") -> str:
     if missing := [name for name in _FILES if not (folder / name).is_file()]:
         raise OcrError(f"{folder} holds no OCR model: it lacks {' and '.join(missing)}. {advice}")
-    name = re.search(rb"model_name:\W*([\w.-]+_rec)\b", (folder / _SETTINGS).read_bytes())
+    name = re.search(rb"model_name\W+([\w.-]+_rec)\b", (folder / _SETTINGS).read_bytes())
     if not name:
         raise OcrError(f"{folder / _SETTINGS} names no PP-OCR recogniser. {advice}")
     return name[1].decode()

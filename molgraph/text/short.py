@@ -17,9 +17,9 @@ def read_short(text: PageText, box: Rect) -> str:
     layered = text.in_layer(box) or ""
     if layered and text.is_typeset:
         return layered
-    read = text.by_ocr([box])[0]
-    if not read or "II" in read:  # OCR miscounts a run of like strokes.
-        read = text.spell(box) or read
+    read = text.by_ocr([box])[0] or text.spell(box)
+    if read and "II" in read and (spelt := text.spell(box)) and len(spelt) != len(read):
+        read = spelt  # OCR miscounts a run of like strokes.
     found, glyphs = read or layered, list(pieces_of(text.ink[box.slices]).values())
     if len(found.replace(" ", "")) != len(glyphs):
         return read or ""

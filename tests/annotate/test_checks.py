@@ -3,6 +3,7 @@ from functools import cache
 
 import pytest
 from rdkit import Chem
+from rdkit.Chem.rdDepictor import Compute2DCoords
 
 from molgraph.annotate.statements import named, statements_in
 from molgraph.errors import MolgraphError
@@ -11,7 +12,7 @@ from molgraph.networks import load_networks
 from molgraph.reading import Reader, reader
 from molgraph.sources import Page
 from molgraph.text.opsin import Opsin, find_opsin
-from tests.drawing import canonical, laid_out
+from tests.drawing import canonical
 from tests.text.leaf import ACID, ANILINE, PYRIDINE, Leaf
 
 networks = cache(load_networks)
@@ -97,9 +98,12 @@ def disputed(monkeypatch):
     conclude = reader.conclude
 
     def dispute(winner):
+        mol = Chem.MolFromSmiles(winner)
+        Compute2DCoords(mol)
+
         def mistaken(part):
             doubted = part.flagged(*DOUBTS)
-            return replace(doubted, mol=laid_out(winner), rivals=(doubted,))
+            return replace(doubted, mol=mol, rivals=(doubted,))
 
         def with_rivals(parts, *rest):
             return conclude({sheet: list(map(mistaken, own)) for sheet, own in parts.items()}, *rest)

@@ -137,7 +137,7 @@ def test_a_name_is_mended_after_ocr_and_a_sentence_is_none():
     assert names_in(["1-methy1-2-( pyri-", "din-2-yl )ethanol"])[1] == "1-methyl-2-(pyridin-2-yl)ethanol"
     assert not names_in(["was added to 2-methylpyridine"])
     assert not names_in(["yl)ethanol"])
-    assert not names_in(["racemate"])
+    assert not any(names_in([text]) for text in ("racemate", "C1-6 alkyl,", "R3为C1-10烷基取代的苯基,"))
 
 
 def test_an_example_that_a_paragraph_cites_is_no_title():
