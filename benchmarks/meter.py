@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -10,9 +11,14 @@ from pathlib import Path
 
 import psutil
 
+from molgraph.cli.terminal import Exit
+
+HEADER = f"{'':34}{'CPU s':>8}{'each':>9}{'peak MB':>9}"
+
 _ROLES = {
     "workers": ("ray::Worker", "molgraph.apart", "default_worker.py", "ray::IDLE"),
     "GPU actors": ("ray::Model",),
+    "OPSIN": ("/java ",),
     "MLflow": ("molgraph.tracking",),
     "MLflow's report": ("molgraph report",),
 }
@@ -70,6 +76,23 @@ def measure(command: Sequence[str | Path], folder: Path, environment: Mapping[st
     for role, cost in seen.values():
         measurement.stages.setdefault(role, Cost()).add(cost)
     return measurement
+
+
+def measure_molgraph(arguments: Sequence[str | Path], folder: Path) -> Measurement:
+    measurement = measure([sys.executable, "-m", "molgraph", *arguments], folder, {})
+    if measurement.status not in (0, Exit.SOME_FAILED):
+        sys.exit(f"molgraph {arguments[0]} ended with status {measurement.status}.")
+    return measurement
+
+
+def show(title: str, stages: Mapping[str, Cost], count: int) -> None:
+    show_row(title, Cost.of_all(stages.values()), count)
+    for stage, cost in stages.items():
+        show_row(f"  {stage}", cost, count)
+
+
+def show_row(title: str, cost: Cost, count: int) -> None:
+    print(f"{title:34}{cost.cpu_seconds:8.1f}{cost.cpu_seconds / count:9.4f}{cost.peak_bytes >> 20:9}", flush=True)
 
 
 def _role(process: psutil.Process) -> str:

@@ -9,15 +9,13 @@ import json
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks.meter import Cost, measure
+from benchmarks.meter import HEADER, Cost, measure, measure_molgraph, show, show_row
 from benchmarks.workloads import lay_out_crops, lay_out_pages, lay_out_pictures
-from molgraph.cli.terminal import Exit
 from molgraph.thrift import ONE_THREAD
 
 _PATH = click.Path(exists=True, resolve_path=True, path_type=Path)
@@ -51,19 +49,17 @@ class Workload:
         if not count:
             raise click.UsageError(f"{self._origin} holds nothing to read.")
         command = ["read", inputs] if self._name == "crops" else ["extract", inputs, "--lake", "lake"]
-        whole = measure([sys.executable, "-m", "molgraph", *command], self._scratch, {})
-        if whole.status not in (0, Exit.SOME_FAILED):
-            raise click.ClickException(f"molgraph {command[0]} ended with status {whole.status}.")
+        whole = measure_molgraph(command, self._scratch)
         print(f"\n{self._name}: {count:,} in {whole.seconds:.1f} s ({count / whole.seconds:.1f}/s)")
-        print(f"{'':34}{'CPU s':>8}{'each':>9}{'peak MB':>9}")
-        _show(f"molgraph {command[0]}", whole.stages, count)
+        print(HEADER)
+        show(f"molgraph {command[0]}", whole.stages, count)
         if stages:
             staged = self._lay_out(self._origin, self._folder("staged"), min(stages, count))
-            _show(f"{staged:,} in one process", self._stages(), staged)
+            show(f"{staged:,} in one process", self._stages(), staged)
         if osra:
             pictures = lay_out_pictures(inputs, self._folder("pictures"), osra)
             peer = self._osra(pictures)
-            _row(f"OSRA, {len(pictures):,}", peer, len(pictures))
+            show_row(f"OSRA, {len(pictures):,}", peer, len(pictures))
             print(
                 f"OSRA takes {peer.cpu_seconds / len(pictures) / (whole.total.cpu_seconds / count):.1f} times as long"
             )
@@ -83,16 +79,6 @@ class Workload:
     def _folder(self, name: str) -> Path:
         (folder := self._scratch / name).mkdir()
         return folder
-
-
-def _show(title: str, stages: Mapping[str, Cost], count: int) -> None:
-    _row(title, Cost.of_all(stages.values()), count)
-    for stage, cost in stages.items():
-        _row(f"  {stage}", cost, count)
-
-
-def _row(title: str, cost: Cost, count: int) -> None:
-    print(f"{title:34}{cost.cpu_seconds:8.1f}{cost.cpu_seconds / count:9.4f}{cost.peak_bytes >> 20:9}", flush=True)
 
 
 if __name__ == "__main__":

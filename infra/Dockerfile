@@ -1,13 +1,15 @@
 # From the top of the checkout:
 #   docker build -f infra/Dockerfile -t molgraph:cpu .
 #   docker build -f infra/Dockerfile -t molgraph:cuda --build-arg DEVICE=cuda .
+# For `--voter osra` and for checking names, add --build-arg TOOLS="osra libopsin-java default-jre-headless".
 # PyTorch's wheels bring their own CUDA libraries, so a GPU node needs only the driver and the container toolkit.
 FROM python:3.11-slim-bookworm
 
+ARG TOOLS=""
 # KubeRay's probes use wget, and Ray's cluster launcher rsync.
-# hadolint ignore=DL3008
+# hadolint ignore=DL3008,SC2086
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends rsync wget \
+    && apt-get install --yes --no-install-recommends rsync wget $TOOLS \
     && rm -rf /var/lib/apt/lists/*
 
 WORKDIR /opt/molgraph

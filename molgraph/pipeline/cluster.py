@@ -31,12 +31,12 @@ _IDLE_AGENT = (
 
 
 @contextmanager
-def connect(address: str | None) -> Iterator[bool]:
+def connect(address: str | None, with_agents: bool = False) -> Iterator[bool]:
     """Yields whether the cluster may grow. A Ray that the caller has initialised is used as it is, and left running."""
     if ray.is_initialized():
         yield True
         return
-    with nullcontext() if address else loopback_only():
+    with nullcontext() if address else loopback_only(with_agents):
         try:
             _initialise(address or "local")
             yield bool(address)
@@ -57,8 +57,8 @@ def _initialise(address: str) -> None:
 
 
 @contextmanager
-def loopback_only() -> Iterator[None]:
-    """Ray nodes started within contact no other machine, and keep out of the user's home."""
+def loopback_only(with_agents: bool = False) -> Iterator[None]:
+    """Ray nodes started within contact no other machine, and keep out of the user's home. Ray Train needs agents."""
     environment = {
         ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0",  # Listens on loopback only.
         "RAY_USAGE_STATS_ENABLED": "0",
@@ -80,7 +80,9 @@ def loopback_only() -> Iterator[None]:
         # monitors serve autoscaling and the relay of logs, and would only delay the start.
         for process in ("api_server", "monitor", "log_monitor"):
             stack.enter_context(patch.object(Node, f"start_{process}"))
-        stack.enter_context(patch.object(services, "_build_python_executable_command_memory_profileable", _idle_agent))
+        if not with_agents:
+            command = "_build_python_executable_command_memory_profileable"
+            stack.enter_context(patch.object(services, command, _idle_agent))
         yield
 
 

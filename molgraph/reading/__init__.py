@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from os import PathLike
+from pathlib import Path
 from typing import TypeAlias, Unpack
 
 import numpy as np
@@ -20,9 +21,6 @@ __all__ = ["Desk", "Options", "Reader", "Recipe", "read", "read_many"]
 
 Picture: TypeAlias = File | bytes | Image | np.ndarray
 
-_resolved = ttl_cache(ttl=300)(resolve_model)
-"""Asking MLflow where an alias points takes seconds, which a loop must not pay for every picture."""
-
 
 def read(image: Picture, **options: Unpack[Options]) -> Structure:
     """Reads the one drawing in a picture: a path, a file's bytes, a PIL image or an array.
@@ -34,12 +32,16 @@ def read(image: Picture, **options: Unpack[Options]) -> Structure:
 
 def read_many(images: Iterable[Picture], **options: Unpack[Options]) -> Iterator[Structure]:
     """Like `read` for each picture in turn, but in batches, and on all cores if there are many."""
-    for name in ("model", "shadow"):
-        if model := options.get(name):
-            options[name] = _resolved(model)
+    options["model"], options["shadow"] = _resolved(options.get("model")), _resolved(options.get("shadow"))
     # An image or an array is copied at once, since its owner may go on to change it.
     given = (Given("", image if isinstance(image, str | PathLike | bytes) else load_image(image)) for image in images)
     for _, outcome in read_pictures(given, Recipe.of(**options)):
         if isinstance(outcome, Exception):
             raise outcome
         yield outcome
+
+
+@ttl_cache(ttl=300)
+def _resolved(model: File | None) -> Path | None:
+    """Asking MLflow where an alias points takes seconds, which a loop must not pay for every picture."""
+    return resolve_model(model) if model else None
