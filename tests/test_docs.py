@@ -25,7 +25,8 @@ def options_of(command):
 
 
 def test_the_flags_page_lists_exactly_the_flags():
-    assert set(re.findall(r"^\| `(\w+)` \|", PAGES["flags.md"].read_text(), re.MULTILINE)) == set(Flag)
+    tables = PAGES["flags.md"].read_text().partition("## Confidence")[0]
+    assert set(re.findall(r"^\| `(\w+)` \|", tables, re.MULTILINE)) == set(Flag)
 
 
 @every_page

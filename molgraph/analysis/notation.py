@@ -57,6 +57,10 @@ def _unchecked(text: str) -> Chem.Mol | None:
 def _syntax_fault(text: str) -> str:
     with rdBase.CaptureErrorLog() as log:
         (Chem.MolFromSmarts if re.search(r"\[[^]]*[#;,!&$X]", text) else Chem.MolFromSmiles)(text)
+    if (bar := text.find(" |")) > 0 and _unchecked(text[:bar]):
+        return _pointing(text, "this extension cannot be read", bar + 1)
+    if re.fullmatch(r"[A-Za-z][a-z ]{3,}", text):
+        return _pointing(text, "this looks like a name, and not like a SMILES", 0)
     if stray := re.search(r"[^!-~]", text):
         return _pointing(text, "this character does not belong in it", stray.start())
     cause = re.search(r"unclosed ring|extra (open|close) parentheses", log.messages)

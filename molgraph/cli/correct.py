@@ -28,7 +28,9 @@ def correct(lake: str, subject: str, verdict: str | None, label: str | None, not
 
     if verdict is not None:
         given, blank = [review.Correction.typed(subject, verdict, note, label)], 0
-    elif note is None and label is None and "." in subject:
+    elif label is not None:
+        raise click.UsageError("--label needs a structure_id and a verdict. Write accept if the molecule is right.")
+    elif note is None and "." in subject:
         given, blank = review.read_corrections(subject)
     else:
         raise click.UsageError(

@@ -75,7 +75,8 @@ def _us_grant() -> pymupdf.Document:
     sheet.heading("TABLE 1")
     rows = [("1", IBUPROFEN, "7.2"), ("2", KETOPROFEN, "0.9"), ("3", FLURBIPROFEN, "0.5"), ("4", FENOPROFEN, "0.1")]
     sheet.table(("Example", "Structure", "IC50 (µM)"), rows)
-    _describe(sheet)
+    sheet.heading("What is claimed is:")
+    sheet.paragraph("1. A method of treating pain, comprising giving a compound of formula (II) to a patient.")
     return pdf
 
 
@@ -90,14 +91,19 @@ def _european_application() -> pymupdf.Document:
     )
     sheet = _inner_page(pdf, number)
     sheet.heading("Description")
-    sheet.heading("Example 1")
+    sheet.heading("Examples 1 to 3")
     sheet.paragraph("Nitrophenol 1 was reduced over palladium, and the amine 2 was acetylated as shown below.")
     sheet.scheme([NITROPHENOL, AMINOPHENOL, PARACETAMOL], ["reduction", "acylation"])
     _describe(sheet)
-    sheet.heading("Example 2")
-    sheet.paragraph("The free base was dissolved in ether and treated with hydrogen chloride, to give a white solid.")
-    sheet.figure(LIDOCAINE_HYDROCHLORIDE, "Compound 4")
-    sheet.paragraph("Compound 4: MS (ESI) m/z 235.2 [M+H]+.")
+    sheet.heading("Example 4")
+    sheet.molecule(CENTRE, sheet.y + 50, LIDOCAINE_HYDROCHLORIDE)
+    sheet.y += 105
+    sheet.paragraph(
+        "The free base was dissolved in ether and treated with hydrogen chloride. The precipitate was filtered off and "
+        "dried, to give the title compound as a white solid. MS (ESI): m/z 235.2 [M+H]+."
+    )
+    sheet.heading("Claims")
+    sheet.paragraph("1. A process for preparing an anilide, in which a nitroarene is reduced and then acylated.")
     return pdf
 
 

@@ -201,6 +201,8 @@ def test_an_empty_lake_has_no_hits(tmp_path, criteria):
         ("Cc1ccnc1", r"written \[nH]", 1),
         ("CC O", "does not belong", 2),
         ("CC\N{EN DASH}O", "does not belong", 2),
+        ("aspirin", "like a name", 0),
+        ("C[C@H](O)N |&1:1", "extension", 11),
         ("[CX3]?", "cannot be read", 5),
     ],
 )

@@ -96,3 +96,9 @@ def test_a_mistake_is_named_and_writes_nothing(molgraph, command, message):
     assert result.exit_code in (1, 2)
     assert message in result.stderr
     assert [path.name for path in Path().iterdir()] == ["lake"]
+
+
+def test_a_report_replaces_only_a_report_unless_the_file_is_named(molgraph):
+    Path("report.html").write_text("mine")
+    assert (molgraph("report", "lake").exit_code, Path("report.html").read_text()) == (2, "mine")
+    assert [molgraph("report", "lake", *file).exit_code for file in (["report.html"], [])] == [0, 0]

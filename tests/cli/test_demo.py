@@ -35,6 +35,8 @@ def test_the_demo_has_labels_and_reactions_and_its_next_steps_work(demo, molgrap
     """
     found = [tuple(row.values()) for row in Lake(demo.lake).sql(steps).to_pylist()]
     assert found == [("1", "reduction", "2"), ("2", "acylation", "3")]
+    [checked] = Lake(demo.lake).sql("from structures where text_check = 'confirmed'").to_pylist()
+    assert (checked["label"], checked["section"]) == ("Example 4", "description")
     Path("demo-lake").symlink_to(demo.lake)
     search, query, report = (molgraph(*shlex.split(line)[1:]).stdout for line in demo.output.splitlines()[-3:])
     assert ("US-99000001-B2" in search, "reduction" in query, "report.html" in report) == (True, True, True)
