@@ -28,9 +28,8 @@ from molgraph.verify.part import Part
 
 CONFIRMED, CONTRADICTED = "confirmed", "contradicted"
 
-_OTHER = re.compile(
-    r"(?i)start|reag|react|precurs|intermed|SM\b|amine|acid|原料"
-)  # heads a column about another compound
+_OTHER = re.compile(r"(?i)start|reag|react|precurs|intermed|SM\b|amine|acid|原料")
+"""It heads a column about another compound."""
 _SURE_STEREO = 0.9
 _LAST_LINES = 2
 _LONGEST_PASSAGE = 25
@@ -64,14 +63,16 @@ def _check(compound: Compound, places: Places, title: Title, text: PageText) -> 
     is_legible = text.ocr is not None or text.is_typeset
     certain = [one.statement for one in found if one.is_certain and is_legible and len(compound.parts) == 1]
     compound.parts[0] = part = _decide(part, certain)
-    if fitting := [one for one in found if part.mol and one.statement.fits(part.mol)]:
-        evidence = "; ".join(one.statement.text for one in fitting)
-        if all(one.fits(part.mol) is not False for one in certain if isinstance(one, Name)):
-            return Check(CONFIRMED, evidence, title.label if fitting[0] in in_title else None)
-    if against := [one.text for one in certain if part.mol and one.fits(part.mol) is False]:
+    against = [one for one in certain if part.mol and one.fits(part.mol) is False]
+    fitting = [one for one in found if part.mol and one.statement.fits(part.mol)]
+    # Of two figures that are both its own, the one that fits outweighs the other. Nothing outweighs a name.
+    if any(isinstance(one, Name) for one in against) or (against and not any(one.is_certain for one in fitting)):
         compound.flags.add(Flag.TEXT_MISMATCH)
-        return Check(CONTRADICTED, "; ".join(against))
-    return Check()
+        return Check(CONTRADICTED, "; ".join(one.text for one in against))
+    if not fitting:
+        return Check()
+    evidence = "; ".join(one.statement.text for one in fitting)
+    return Check(CONFIRMED, evidence, title.label if fitting[0] in in_title else None)
 
 
 def _decide(part: Part, certain: Sequence[Statement]) -> Part:

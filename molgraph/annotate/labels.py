@@ -121,9 +121,9 @@ class _Labeller:
         """Where only a title's first line can be spelt, the lines under it are passed over."""
         spelt = {line: text for line in _opener(own.title) if is_worded(text := self.page.text.spell(line) or "")}
         for line, above in zip_longest(own.title, own.title[1:]):
-            text = self.page.text.read([line])[0] or spelt.get(line)
+            read = self.page.text.read([line])[0] or spelt.get(line)
             is_set_off = above is not None and line.y0 - above.y1 > _BLANK_LINE * line.height
-            yield TitleLine(text or (None if spelt else ""), above is not None and _runs_on(above, line), is_set_off)
+            yield TitleLine(read or (None if spelt else ""), above is not None and _runs_on(above, line), is_set_off)
 
 
 def _settle(claims: Sequence[_Claim]) -> dict[int, str]:

@@ -59,7 +59,8 @@ def _findings(sheet: Sheet, context: Context, graph: Supergraph | None) -> Findi
     scheme = _or_else(Scheme(), find_scheme, page, sheet.as_displayed)
     cells, roles = link_substituents(page), scheme.roles
     places = _or_else([Places() for _ in each], find_places, page, roles)
-    labels, titles = _or_else(([None for _ in each], [Title() for _ in each]), find_labels, page, places)
+    unlabelled: list[str | None] = [None for _ in each]
+    labels, titles = _or_else((unlabelled, [Title() for _ in each]), find_labels, page, places)
     checks = _or_else([Check() for _ in each], check_page, page, places, titles)  # It may change a compound.
     structures = [
         replace(

@@ -70,11 +70,11 @@ class PageText:
         return [run for line in lines for run in _runs(line)]
 
     def read(self, boxes: Sequence[Rect]) -> list[str | None]:
-        """What each box says: by a typeset layer, else by OCR, else by a scan's layer. Newlines part its lines."""
+        """What each box says: by a typeset layer, else by OCR, or without that by a scan's layer."""
         layered = [self.in_layer(box) for box in boxes]
         doubtful = [box for box, text in zip(boxes, layered, strict=True) if not (text and self.is_typeset)]
-        recognised = dict(zip(doubtful, self.by_ocr(doubtful), strict=True))
-        return [recognised.get(box) or text for box, text in zip(boxes, layered, strict=True)]
+        recognised = dict(zip(doubtful, self.by_ocr(doubtful), strict=True)) if self.ocr else {}
+        return [recognised.get(box, text) for box, text in zip(boxes, layered, strict=True)]
 
     def in_layer(self, box: Rect) -> str | None:
         """The words that lie in a box, if they span its ink."""
@@ -139,8 +139,9 @@ def split_lines(ink: Ink, box: Rect) -> list[Rect]:
 
 
 def _lies_in(word: Rect, box: Rect) -> bool:
-    shared = word & box
-    return 2 * shared.width > word.width and 2 * shared.height > min(word.height, box.height)
+    """A word's box has room at its sides: a 1 fills a third of it."""
+    across, down = (word & box.grown(word.height / 6)).width, (word & box).height
+    return 2 * across > word.width and 2 * down > min(word.height, box.height)
 
 
 def in_rows(items: Iterable[T], box_of: Callable[[T], Rect]) -> list[list[T]]:

@@ -22,6 +22,8 @@ from molgraph.verify.salts import Salts
 _MAY_BE_AN_ION = re.compile(r"[^A-Za-z]{0,5}[a-z]{0,2}[A-Z][ -~·•]{0,16}")
 _MERE_NUMBER = re.compile(r"(?!\(?5\)?$)\(?([IV]+-?\d*|[A-G]?\d[\d.-]*)[a-e]?\)?[,;.]?")
 """Neither a salt, nor a note on stereo, nor a variable. A 5 by itself may be an S."""
+_SPELT_WELL = re.compile(r"(Example|Compound|Formula|-continued).*|(?!.*[a-z]{3})[^5]{3,}")
+"""Small letters that touch pass for others, so a word such as hydrochloride is left to the reader."""
 
 
 class Context:
@@ -85,16 +87,15 @@ class Context:
         near = (part for part in self.parts if part.box.gap(phrase) < REACH * part.drawing.unit)
         if not any(part.distance(phrase) < REACH for part in near):
             return False
-        return any((phrase & part.box).height > 0 for part in self.parts) or not is_in_prose(
-            phrase, self.furniture, self.unit
-        )
+        is_level = any((phrase & part.box).height > 0 for part in self.parts)
+        return is_level or not is_in_prose(phrase, self.furniture, self.unit)
 
     def _known(self, phrase: Rect) -> str | None:
         """What a phrase says, where that can be had for less than the reader costs."""
         if self.text.is_typeset and (printed := self.text.in_layer(phrase)):
             return printed
         spelt = None if self.single else self.text.spell(phrase)
-        return spelt if spelt and (_MERE_NUMBER.fullmatch(spelt) or (len(spelt) > 2 and "5" not in spelt)) else None
+        return spelt if spelt and (_MERE_NUMBER.fullmatch(spelt) or _SPELT_WELL.fullmatch(spelt)) else None
 
     def _ions_that_make_up(self, phrase: Rect) -> list[Note]:
         """The counter-ions already read in a phrase, if they are all there is to it."""

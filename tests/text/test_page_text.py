@@ -23,6 +23,13 @@ def test_words_lie_on_their_ink_when_the_page_is_set_upright(rotation, turns):
     assert text.read([inked, inked.moved(900)]) == ["Example 7\n12 mg", None]
 
 
+def test_a_narrow_digit_is_found_in_the_layer():
+    leaf = Leaf()
+    leaf.write("1", 100, 200, "helv")
+    text, inked = text_of(leaf.typeset())
+    assert text.in_layer(inked) == "1"
+
+
 @pytest.mark.parametrize("is_hidden", [True, False])
 def test_a_scans_layer_does_not_overrule_its_ink(is_hidden):
     printed, scan = Leaf(), Leaf()
