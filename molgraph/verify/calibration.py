@@ -45,20 +45,18 @@ def evidence(votes: Sequence[Vote], verdict: Verdict) -> dict[str, float]:
     best, flags = verdict.winner, set(verdict.winner.flags)
     counted = [vote for vote in votes if vote.voter != SCOUT] or votes
     support = sum(vote.confidence for vote in counted if vote in verdict.allies) / len(counted)
+    size = len(best.smiles or "?")
     return {
         "constant": 1,
         "sureness": -log(1.001 - best.confidence),
-        "support": support,
-        "least support": log(0.01 + support),
+        "support": log(0.01 + support),
         "share": verdict.share,
-        "allies": sum(vote in verdict.allies for vote in counted) / len(counted),
         "stereo share": verdict.stereo_share,
-        "voters": log(len(votes)),
-        "size": log(len(best.smiles or "?") / 40),
+        "at once": len(votes) == 1,
+        "size": log(max(1, size / 40)),
+        "shortfall": 1 - size / max(size, *(len(vote.smiles or "") for vote in votes)),
         "misread": bool(flags & MISREAD),
         "incomplete": bool(flags & INCOMPLETE),
-        "others incomplete": any(INCOMPLETE.intersection(vote.flags) for vote in counted),
-        "ambiguous": bool(flags & {Flag.AMBIGUOUS_LABEL, Flag.LOW_CONFIDENCE}),
         "unclear stereo": Flag.UNCLEAR_STEREO in flags,
         "low resolution": Flag.LOW_RESOLUTION in flags,
     }

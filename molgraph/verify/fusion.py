@@ -111,7 +111,7 @@ def connectivity(smiles: str | None) -> str | None:
         return smiles
     with rdBase.BlockLogs():
         mol = Chem.MolFromSmiles(smiles)
-    return smiles_of(mol, stereo=False) if mol else smiles
+        return smiles_of(mol, stereo=False) if mol else smiles
 
 
 def _sure_kinds(votes: Sequence[Vote]) -> set[Flag]:

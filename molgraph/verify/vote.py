@@ -14,7 +14,7 @@ from molgraph.verify.calibration import Calibration
 from molgraph.verify.fusion import fuse, has_stereo
 from molgraph.verify.part import Part
 
-_LIKELY = 0.5
+_LIKELY = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ def elect(readings: Sequence[Reading], calibration: Calibration) -> list[Part]:
     verdict = fuse(votes)
     best = elected(readings)
     chance, stereo_chance = calibration.chances(votes, verdict)
-    flags = verdict.flags | {Flag.LOW_CONFIDENCE} if chance < _LIKELY and best.smiles else verdict.flags
+    flags = verdict.flags | {Flag.LOW_CONFIDENCE} if chance < _LIKELY and not best.flags else verdict.flags
     others = {other.smiles: other for other in sorted(readings, key=lambda other: other.confidence)}
     rivals = tuple(
         replace(other.parts[0].flagged(*flags, Flag.DISAGREEMENT), confidence=1 - chance, votes=votes)
