@@ -99,7 +99,7 @@ def _verdict(mol: Chem.Mol | None, statements: Sequence[Statement]) -> bool | No
 
 def _beside(places: Places, text: PageText) -> Iterator[_Evidence]:
     """In the caption, and in the cells of the row, each under its heading."""
-    blocks: list[tuple[Sequence[Rect], Sequence[Rect], bool]] = [((), places.caption, True)]
+    blocks: list[tuple[Sequence[Rect], Sequence[Rect], bool]] = [((), places.caption, places.is_caption_sure)]
     if row := places.row:
         is_own = not row.others and bool(row.head)
         blocks += [(row.heading(cell), cell.lines, is_own) for cell in (*row.before, *row.after)]
@@ -126,7 +126,8 @@ def _in_passage(places: Places, title: Title, text: PageText, is_disputed: bool)
     own = list(takewhile(lambda line: not (line and opens_section(line)), read))
     found = statements_in(" ".join(tidy(line) for line in own if line))
     is_closed = is_read_whole and len(own) < len(read) and all(own)
-    is_certain = is_closed and places.is_alone and bool(title.label) and sum(isinstance(s, Mass) for s in found) == 1
+    is_own = places.is_alone and bool(title.label) and (places.is_caption_sure or not places.caption)
+    is_certain = is_closed and is_own and sum(isinstance(s, Mass) for s in found) == 1
     yield from (_Evidence(statement, is_certain and isinstance(statement, Mass)) for statement in found)
 
 

@@ -85,9 +85,14 @@ def is_worded(number: str) -> bool:
     return bool(_HEADING.match(number))
 
 
-def may_head_text(number: str) -> bool:
-    """An example's number may head a paragraph. A formula's never does."""
-    return is_worded(number) and not re.search("(?i)form|式|식", number)
+def is_example(number: str) -> bool:
+    """Such a number usually heads what follows it."""
+    return bool(re.search("(?i)ex|beisp|prep|例|예", number))
+
+
+def is_formula(number: str) -> bool:
+    """Such a number never heads a paragraph."""
+    return bool(re.search("(?i)form|式|식", number))
 
 
 def names_in(lines: Sequence[str]) -> list[str]:

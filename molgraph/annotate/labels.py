@@ -7,9 +7,18 @@ from functools import cache, partial
 from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
-from molgraph.annotate.designations import Title, TitleLine, is_worded, may_head_text, names_in, number_in, read_title
+from molgraph.annotate.designations import (
+    Title,
+    TitleLine,
+    is_example,
+    is_formula,
+    is_worded,
+    names_in,
+    number_in,
+    read_title,
+)
 from molgraph.annotate.layout import Layout
-from molgraph.annotate.places import Places, Side, Spot
+from molgraph.annotate.places import BLANK_LINE, Places, Side, Spot
 from molgraph.annotate.rows import Cell
 from molgraph.flags import Flag
 from molgraph.locate.rect import Rect
@@ -18,7 +27,6 @@ from molgraph.text.short import read_short
 _CLEARLY_NEARER = 1.6
 _CLOSE = 2.5  # units
 _BODY = (0.105, 0.89)  # of the page's height: outside it stand the numbers of columns and pages
-_BLANK_LINE = 1.3  # heights of a line
 _FULL_CELL = 7  # characters
 
 
@@ -93,7 +101,8 @@ class _Labeller:
         """Words may head what follows, or a whole scheme. A bare number may be a datum, a line's or a page's."""
         is_usual = spot.side in (Side.UNDER, Side.MARGIN)
         if is_worded(number) and spot.side == Side.UNDER:
-            return spot.box in own.caption or not may_head_text(number)
+            is_caption = spot.box in own.caption and (own.is_caption_sure or not is_example(number))
+            return is_caption or is_formula(number)
         if is_worded(number):
             return not own.is_in_scheme
         if not number.isdigit():
@@ -111,7 +120,10 @@ class _Labeller:
         if own.is_alone and title.names:
             return title.names[0]
         cells = [*own.row.before, *own.row.after] if own.row and not own.row.others else []
-        for lines in (own.caption, *(cell.lines for cell in cells if cell.box.width > 3 * cell.lines[0].height)):
+        for lines in (
+            own.caption if own.is_caption_sure else (),
+            *(cell.lines for cell in cells if cell.box.width > 3 * cell.lines[0].height),
+        ):
             read = self.page.text.read(lines[:8])
             if all(read) and (names := names_in([line for line in read if line])):
                 return names[0]
@@ -122,7 +134,7 @@ class _Labeller:
         spelt = {line: text for line in _opener(own.title) if is_worded(text := self.page.text.spell(line) or "")}
         for line, above in zip_longest(own.title, own.title[1:]):
             read = self.page.text.read([line])[0] or spelt.get(line)
-            is_set_off = above is not None and line.y0 - above.y1 > _BLANK_LINE * line.height
+            is_set_off = above is not None and line.y0 - above.y1 > BLANK_LINE * line.height
             yield TitleLine(read or (None if spelt else ""), above is not None and _runs_on(above, line), is_set_off)
 
 

@@ -23,6 +23,7 @@ _TOUCHING = 0.35
 _BY_AN_ATOM = 0.8
 _TITLE_REACH = 8.0
 
+BLANK_LINE = 1.3  # heights of a line
 _CAPTION_LINES = 4
 _TITLE_LINES = 6
 _RIGHT_MARGIN = 0.86  # of the column's width
@@ -52,6 +53,8 @@ class Places:
     spots: Sequence[Spot] = ()
     """Short lines that stand by themselves."""
     caption: Sequence[Rect] = ()
+    is_caption_sure: bool = False
+    """It is nearer to the drawing than to what follows, which it might otherwise head."""
     title: Sequence[Rect] = ()
     """The lines over the figure that the drawing is in, from the nearest up."""
     passage: Sequence[Rect] = ()
@@ -75,11 +78,12 @@ class _Finder:
 
     def places(self, in_scheme: bool) -> Places:
         row = None if in_scheme else row_of(self.box, self.lines, self.unit)
-        caption, figure = self._caption(), self._figure()
+        (caption, is_sure), figure = self._caption(), self._figure()
         title, passage = ([], []) if row else self._around(figure)
+        passage = [line for line in passage if line not in caption or line.width > _LONGEST_LABEL * self.unit]
         level, signs = self._level(), [*self.page.furniture.pluses, *self.page.furniture.lines]
         is_alone = figure == self.box and not (in_scheme or row or any(holds(level, sign) for sign in signs))
-        return Places(row, list(self._spots()), caption, title, passage, in_scheme, is_alone)
+        return Places(row, list(self._spots()), caption, is_sure, title, passage, in_scheme, is_alone)
 
     def _level(self) -> Rect:
         return self.column._replace(y0=self.box.y0, y1=self.box.y1)
@@ -148,8 +152,8 @@ class _Finder:
         short = [one for one in near if one.width < _LONGEST_LABEL * self.unit]
         return within_sight(line, [self.compound], replace(self.page.furniture, texts=near, phrases=short))
 
-    def _caption(self) -> list[Rect]:
-        """The few lines that are stacked under the drawing. Lines that are nearer to what follows are its heading."""
+    def _caption(self) -> tuple[list[Rect], bool]:
+        """The few lines that are stacked under the drawing, and whether they are surely its own."""
         box, unit = self.box, self.unit
         below = box._replace(y0=box.y1 - round(unit / 2), y1=self.column.y1)
         lines = [
@@ -158,12 +162,13 @@ class _Finder:
         end = min((other.y0 for other in self.others if (other & below).area), default=self.column.y1)
         under = stacked([line for line in lines if line.y0 < end], leading=0.9)
         if not 0 < len(under) <= _CAPTION_LINES or under[0].gap(box) > _CAPTION_REACH * unit:
-            return []
+            return [], False
         whole, follows = Rect.union(under), min([end, *(line.y0 for line in lines[len(under) :])])
         is_shared = any((other & whole).width > 0 and (other & box).height > 0 for other in self.others)
-        if is_shared or follows - whole.y1 < whole.y0 - box.y1:
-            return []
-        return under if self._sightings(under[0]) else []
+        is_sure = follows - whole.y1 >= whole.y0 - box.y1
+        is_set_off = follows < end and follows - whole.y1 > BLANK_LINE * under[0].height
+        is_caption = not is_shared and (is_sure or is_set_off) and self._sightings(under[0])
+        return (under, is_sure) if is_caption else ([], False)
 
     def _figure(self) -> Rect:
         """Around the drawings that no line of prose parts from this one."""

@@ -82,6 +82,15 @@ def test_a_heading_labels_the_drawing_under_it_and_not_a_step(form, step):
     assert labels(form(leaf)) == expect("Example 7", step)
 
 
+@pytest.mark.parametrize(("text", "label"), [("Compound 4", "Compound 4"), ("Example 4", None)])
+def test_a_line_that_is_nearer_to_the_next_paragraph_goes_by_its_word(text, label):
+    leaf = Leaf()
+    box = leaf.put(ANILINE, 280, 140)
+    leaf.centre(text, 300, box.y1 + 32)
+    leaf.prose(72, box.y1 + 54)
+    assert labels(leaf.typeset()) == expect(label)
+
+
 def test_what_only_stands_near_is_no_label():
     leaf = Leaf()
     leaf.prose(72, 100)
