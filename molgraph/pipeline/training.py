@@ -19,7 +19,10 @@ _RETRIES = 2
 def train_on_ray(settings: Settings, address: str | None, report: Report) -> None:
     """The settings' paths must be absolute, and the same on every node. After a failure the workers resume."""
     settings.out.parent.mkdir(parents=True, exist_ok=True)
-    with connect(address) as may_grow, TemporaryDirectory(prefix=".ray-", dir=settings.out.parent) as storage:
+    with (
+        connect(address, with_agents=True) as may_grow,
+        TemporaryDirectory(prefix=".ray-", dir=settings.out.parent) as storage,
+    ):
         needed = "GPU" if settings.device == "cuda" else "CPU"
         if not may_grow and (present := ray.cluster_resources().get(needed, 0)) < settings.workers:
             raise JobError(f"{settings.workers} workers need a {needed} each, and this machine has {present:g}")
