@@ -140,8 +140,8 @@ def harvest(inputs: tuple[str, ...], out: Path, kind: str, start: Path | None, a
 @click.argument("crops", nargs=-1, required=True, metavar="SET...")
 @click.option("--out", required=True, type=_NEW_FOLDER, help="The folder for the runs.")
 @click.option("--sample", type=_COUNT, default=50, help="Crops of each set to score on.")
-@click.option("--steps", type=_COUNT, default=400, help="Of 6 tiles each.")
-@click.option("--synthetic", type=_COUNT, default=400, help="Tiles for each run, and for the stages.")
+@click.option("--steps", type=_COUNT, default=300, help="Of 6 tiles each.")
+@click.option("--synthetic", type=_COUNT, default=300, help="Tiles for each run, and for the stages.")
 @click.option("--seed", type=click.IntRange(min=0), default=0)
 @_start
 @_molecules
