@@ -20,7 +20,7 @@ def pruned(teacher: Backbone, ink: Tensor) -> Backbone:
     scout = Backbone(SCOUT).eval()
     x, y, stages = ink, ink, []
     x, y, _ = _layer(teacher.s4[0], scout.s4[0], x, y)
-    for full, narrow in ((teacher.s4[1:], scout.s4[1:]), (teacher.s8, scout.s8), (teacher.s16, scout.s16)):
+    for full, narrow in zip(_stages(teacher), _stages(scout), strict=True):
         kept = _telling(torch.cat(list(_trunk(full, x))), _conv(narrow[0]).out_channels)
         x, y, _ = _layer(full[0], narrow[0], x, y, kept)
         for block, copy in zip(full[1:], narrow[1:], strict=True):
@@ -38,8 +38,13 @@ def pruned(teacher: Backbone, ink: Tensor) -> Backbone:
     return scout
 
 
-def _trunk(stage: nn.Module, x: Tensor) -> Iterator[Tensor]:
-    for block in stage.children():
+def _stages(backbone: Backbone) -> list[list[nn.Module]]:
+    """Each is a convolution that halves the size, and then residual blocks."""
+    return [list(backbone.s4)[1:], list(backbone.s8), list(backbone.s16)]
+
+
+def _trunk(stage: list[nn.Module], x: Tensor) -> Iterator[Tensor]:
+    for block in stage:
         yield (x := block(x))
 
 
@@ -58,7 +63,8 @@ def _conv(layer: nn.Module) -> nn.Conv2d:
 
 def _telling(maps: Tensor, count: int) -> Tensor:
     """Greedily, the channels from which all the others can best be told."""
-    left, kept = torch.cov(maps.transpose(0, 1).flatten(1)).double(), []
+    left = torch.cov(maps.transpose(0, 1).flatten(1)).double()
+    kept: list[int] = []
     for _ in range(count):
         gains = left.square().sum(0) / left.diag().clamp(min=1e-9)
         gains[kept] = -1

@@ -47,14 +47,14 @@ class Supply(Generic[AnyTile]):
         return np.random.default_rng([self.settings.seed, *numbers])
 
     def picks(self, batch: int) -> list[Pick]:
-        size, pool = self.settings.batch, self.settings.synthetic
-        random = self.random(0, batch)
+        size, pool, random = self.settings.batch, self.settings.synthetic, self.random(0, batch)
         stored = random.binomial(size, self.settings.stored_share) if self._stored else 0
-        drawn = range(batch * size, (batch + 1) * size - stored)
-        return [
-            *(Pick(False, number if pool is None or number < pool else int(random.integers(pool))) for number in drawn),
-            *(Pick(True, int(random.integers(len(self._stored)))) for _ in range(stored)),
-        ]
+        picks = []
+        for number in range(batch * size, (batch + 1) * size - stored):
+            picks.append(Pick(False, number if pool is None or number < pool else int(random.integers(pool))))
+        for _ in range(stored):
+            picks.append(Pick(True, int(random.integers(len(self._stored)))))
+        return picks
 
     def tile(self, pick: Pick) -> AnyTile:
         return self._stored[pick.number] if pick.is_stored else self._draw(pick.number)
