@@ -91,7 +91,9 @@ def _stroke_width(grey: Pixels) -> int:
 
 def _paper(pixels: Pixels, stroke: int) -> Pixels:
     """What lies behind the strokes. A broad patch is background if it is light, and ink (a wedge) if it is dark."""
-    behind = cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, np.ones((3 * stroke | 1,) * 2, np.uint8))
+    # A disc fits into the highlight along a slanted bond, but is slow.
+    shape = cv2.MORPH_ELLIPSE if pixels.ndim == 3 and pixels[..., 0].size < _LARGE else cv2.MORPH_RECT
+    behind = cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, cv2.getStructuringElement(shape, (3 * stroke | 1,) * 2))
     lightness = behind if behind.ndim == 2 else cv2.cvtColor(behind, cv2.COLOR_RGB2GRAY)
     usual = np.percentile(lightness[::7, ::7], 80)
     behind[lightness < usual * _DARKEST_HIGHLIGHT / 255] = usual

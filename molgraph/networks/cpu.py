@@ -16,7 +16,15 @@ from molgraph.networks.convolutions import Convolutions
 from molgraph.networks.padding import LOCATOR_MARGIN, LOCATOR_STEP, READER_STEP, padded, trimmed
 from molgraph.pixels import Ink
 from molgraph.recognise.classes import NODE_CLASSES, Edge, Script
-from molgraph.recognise.supergraph import Floats, Indices, Supergraph, candidate_edges, find_keypoints
+from molgraph.recognise.supergraph import (
+    LEAST_HEAT,
+    Floats,
+    Indices,
+    Supergraph,
+    candidate_edges,
+    find_keypoints,
+    merged,
+)
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
@@ -43,7 +51,10 @@ class CpuNetworks:
     def look(self, ink: Ink, quick: bool = False) -> tuple[Floats, Floats, Floats]:
         """The features, and the place and heat of each keypoint."""
         features, [heatmap] = (self._scout if quick else self._backbone)(padded(ink, READER_STEP))
-        return features, *find_keypoints(heatmap, ink)
+        xy, heat = find_keypoints(heatmap, ink)
+        if quick:  # The scout's peaks are blunt. A faint keypoint has the backbone asked.
+            heat[merged(heatmap, xy)] = LEAST_HEAT
+        return features, xy, heat
 
     def _recognise(self, ink: Ink, quick: bool) -> Supergraph:
         features, xy, heat = self.look(ink, quick)

@@ -11,8 +11,10 @@ from molgraph.verify.fusion import fails, is_settled
 from molgraph.verify.vote import elected
 from molgraph.voters import Voter
 
-_FURTHER_LOOKS = Look(1), Look(1.25), Look(0.85), Look(1.45)
-_LAST_LOOK = Look(1.1, tilt=3)
+_SECOND_LOOK = Look(1.1)
+"""Not at the first one's scale, which on a GPU would only repeat it."""
+_FURTHER_LOOKS = Look(0.85), Look(1.25), Look(1.45)
+_LAST_LOOK = Look(1, tilt=3)
 
 
 @dataclass(frozen=True)
@@ -21,11 +23,15 @@ class Cascade:
     ocr: Ocr | None
     voters: Sequence[Voter]
 
+    def confirm(self, cases: Sequence[Case]) -> Sequence[Case]:
+        """Has the full reader look wherever the scout was unsure."""
+        self.examiner.read([case for case in cases if not is_settled(case.votes)], _SECOND_LOOK)
+        return cases
+
     def settle(self, cases: Sequence[Case]) -> None:
         for look in _FURTHER_LOOKS:
-            cases = [case for case in cases if not is_settled(case.votes)]
+            cases = [case for case in cases if not case.is_noise and not is_settled(case.votes)]
             self.examiner.read(cases, look)
-            cases = [case for case in cases if not case.is_noise]
         cases = [case for case in cases if fails(case.votes)]
         self.examiner.read(cases, _LAST_LOOK)
         for case in cases:

@@ -23,7 +23,7 @@ from molgraph.verify.plausible import is_noise
 from molgraph.verify.repair import find_repair, recorded
 from molgraph.verify.vote import Reading
 
-FIRST_LOOK = Look(0.9, quick=True)
+FIRST_LOOK = Look(1, quick=True)
 _LEAST_FIRST_CLARITY, _LEAST_CLARITY = 0.6, 0.72
 
 

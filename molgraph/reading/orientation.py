@@ -23,7 +23,7 @@ def find_turns(cases: Sequence[Case], examiner: Examiner) -> dict[Sheet, int]:
     for case in cases:
         on_sheet[case.sheet].append(case)
     witnesses = {sheet: _witnesses(own) for sheet, own in on_sheet.items()}
-    odd_ones = [case for case in cases if not witnesses[case.sheet] and upright.reads_as_if_turned(case.readings[0])]
+    odd_ones = [case for case in cases if not witnesses[case.sheet] and upright.reads_as_if_turned(case.readings[-1])]
     merits = _try_turns([*odd_ones, *(case for own in witnesses.values() for case in own)], examiner)
 
     def best_turn(own: Sequence[Case]) -> int:
@@ -37,21 +37,21 @@ def find_turns(cases: Sequence[Case], examiner: Examiner) -> dict[Sheet, int]:
 
 def _try_turns(cases: Sequence[Case], examiner: Examiner) -> dict[Case, dict[int, float]]:
     """The merit of each case at each turn, up to the first that convinces."""
-    merits = {case: {0: upright.merit(case.readings[0], 0)} for case in cases}
+    merits = {case: {0: upright.merit(case.readings[-1], 0)} for case in cases}
     for turns in _TURNS:
-        possible = (case for case in cases if turns == 2 or not upright.is_level(case.readings[0]))
+        possible = (case for case in cases if turns == 2 or not upright.is_level(case.readings[-1]))
         trials = {case: case.turned(turns) for case in possible if max(merits[case].values()) < _CONVINCING}
         examiner.read(list(trials.values()), FIRST_LOOK)
         for case, trial in trials.items():
             merits[case][turns] = upright.merit(trial.readings[0], turns)
-            if upright.contradicts(trial.readings[0], case.readings[0]):
+            if upright.contradicts(trial.readings[0], case.readings[-1]):
                 case.flags.add(Flag.DISAGREEMENT)
     return merits
 
 
 def _witnesses(cases: Sequence[Case]) -> list[Case]:
     """The drawings that decide a sheet's turn: none if enough others say that it is upright."""
-    suspects = [case for case in cases if upright.may_be_turned(case.readings[0])]
-    if len(suspects) <= 2 * sum(bool(upright.upright_labels(case.readings[0])) for case in cases):
+    suspects = [case for case in cases if upright.may_be_turned(case.readings[-1])]
+    if len(suspects) <= 2 * sum(bool(upright.upright_labels(case.readings[-1])) for case in cases):
         return []
     return sorted(suspects, key=lambda case: -case.region.rect.area)[:_WITNESSES]

@@ -61,9 +61,10 @@ class Reader:
     def _open_upright(self, sheets: list[Sheet], single: bool) -> tuple[list[Sheet], list[Case]]:
         """Reads each sheet once, and once more if it has to be turned."""
         open_cases = self.examiner.open_images if single else self.examiner.open_pages
-        cases = open_cases(sheets)
+        cases = self.cascade.confirm(open_cases(sheets))
         turned = {sheet: sheet.turned(turns) for sheet, turns in find_turns(cases, self.examiner).items()}
-        cases = [case for case in cases if case.sheet not in turned] + open_cases(list(turned.values()))
+        cases = [case for case in cases if case.sheet not in turned]
+        cases += self.cascade.confirm(open_cases(list(turned.values())))
         return [turned.get(sheet, sheet) for sheet in sheets], cases
 
 

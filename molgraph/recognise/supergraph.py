@@ -14,6 +14,8 @@ from molgraph.recognise.classes import UNIT
 Floats: TypeAlias = NDArray[np.float32]
 Indices: TypeAlias = NDArray[np.int64]
 
+_SHOULDER_HEAT, _SHOULDER = 0.35, (4.2, 9)
+"""A lone peak is never so hot so many pixels from its top."""
 MAX_KEYPOINTS = 10_000
 HEAT_STRIDE = 2
 LEAST_HEAT = 0.25
@@ -54,6 +56,17 @@ def find_keypoints(heatmap: Floats, ink: Ink) -> tuple[Floats, Floats]:
     weights = heatmap[around[..., 1], around[..., 0]] ** 3
     centres = cells + weights @ AROUND / weights.sum(1, keepdims=True)
     return ((centres + 0.5) * HEAT_STRIDE).astype(np.float32), heatmap[cells[:, 1], cells[:, 0]]
+
+
+def merged(heatmap: Floats, xy: Floats) -> Indices:
+    """The keypoints with heat beside them that is no peak, as where the S and the i of Si have run together."""
+    hot = (np.argwhere(heatmap > _SHOULDER_HEAT) @ np.array([1j, 1]) + (0.5 + 0.5j)) * HEAT_STRIDE
+    found = [np.empty(0, np.int64)]
+    for first in range(0, len(hot) if len(xy) else 0, 512):
+        distances = abs(hot[first : first + 512, None] - xy @ np.array([1, 1j]))
+        nearest = distances.min(1)
+        found.append(distances.argmin(1)[(nearest > _SHOULDER[0]) & (nearest < _SHOULDER[1])])
+    return np.concatenate(found)
 
 
 def candidate_edges(xy: Floats, ink: Ink) -> Indices:

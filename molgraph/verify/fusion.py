@@ -13,7 +13,7 @@ from molgraph.structure import KIND_FLAGS, Vote
 
 SCOUT = "scout"
 """The first voter. It is the least sure-footed, so it needs more confidence, and counts for less."""
-_SCOUT_SURE = 0.95
+_SCOUT_SURE = 0.985
 _SCOUT_SHARE = 0.25
 
 _HOPELESS = 0.01
@@ -75,6 +75,7 @@ def fuse(votes: Sequence[Vote]) -> Verdict:
     doubts = {
         Flag.LOW_CONFIDENCE: best.confidence < _TRUSTED or any(Flag.LOW_CONFIDENCE in vote.flags for vote in alike),
         Flag.DISAGREEMENT: best.smiles and (share < _CLEAR_MAJORITY or is_contested),
+        Flag.CUT_OFF: 2 * sum(Flag.CUT_OFF in vote.flags for vote in votes) > len(votes),
         Flag.UNCLEAR_STEREO: stereo_share < _CLEAR_MAJORITY,
     }
     flags = {flag for flag, holds in doubts.items() if holds}

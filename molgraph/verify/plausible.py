@@ -18,6 +18,7 @@ _NONSENSE = [
         "[r{3-6}]#*",
         "*12~*~*~1~*~2",
         "[Cl,Br,I;D2;+0]",
+        "[S;+0;D4;!$(S=*);!$(SF)]",
     )
 ]
 _RING_FUSION_ALKENE = Chem.MolFromSmarts("[C;x3]=@*")

@@ -17,7 +17,8 @@ from molgraph.recognise.supergraph import Supergraph
 from molgraph.recognise.view import View
 from molgraph.verify.part import Part
 
-_FAULTS = {Flag.INVALID_VALENCE, Flag.HYDROGEN_COUNT, Flag.UNKNOWN_LABEL}
+_FAULTS = {Flag.INVALID_VALENCE, Flag.UNKNOWN_LABEL}
+"""Not a count of hydrogens that does not fit: that is more often a misprint, and the bonds are right."""
 _NAMES = {"nodes": [*(mark.name.lower() for mark in Mark), *GLYPHS], "edges": [edge.name.lower() for edge in Edge]}
 _HOPELESS = 0.02
 _LEAST_ODDS = 0.08

@@ -24,6 +24,7 @@ _RESPELT = {
     re.compile(r"[(?]?\+[?IJil1]?-[)?]?-?"): "(+/-)",
     re.compile(r"(?i)[o0][rt][li1?]"): "or1",
     re.compile(r"(?i)[o0][rt]([2-9])"): r"or\1",
+    re.compile(r"[(?]R.?S[)?]"): "(RS)",
     re.compile(r"(?i)and[li]"): "and1",
 }
 _AMPERSAND = re.compile(r"(?![CHNO])[8?a-zA-Z][a-z]?[1-4lI]")

@@ -62,6 +62,14 @@ def test_a_clean_drawing_needs_only_the_scout(read):
     assert read(draw("C[C@H](N)C(=O)OC")).stereo_confidence > 0.9
 
 
+@pytest.mark.parametrize("bond", [30, 41, 50])
+@pytest.mark.parametrize(
+    ("label", "group"), [("OEt", "CCO"), ("Bu", "CCCC"), ("SiMe<sub>3</sub>", "C[Si](C)(C)"), ("OiPr", "CC(C)O")]
+)
+def test_the_scout_loses_no_narrow_letter(read, label, group, bond):
+    assert read(draw(labelled("*C(=O)c1ccccc1Cl", label), bond=bond)).smiles == canonical(f"{group}C(=O)c1ccccc1Cl")
+
+
 def test_a_broken_valence_takes_the_next_likeliest_bond(networks):
     [structure] = Reader(Meddling(networks, overfull(0.6))).read_images([draw(ETHER)])
     assert (structure.smiles, structure.repairs) == (canonical(ETHER), ("bond double -> single",))
@@ -76,7 +84,7 @@ def test_what_is_surely_drawn_is_not_repaired_and_every_voter_is_asked(networks)
     [structure] = Reader(Meddling(networks, overfull(1))).read_images([draw(ETHER)])
     assert (structure.status, structure.repairs) == ("unresolved", ())
     assert Flag.INVALID_VALENCE in structure.flags
-    assert voters(structure) == ["scout", "zoom 1", "zoom 1.25", "zoom 0.85", "zoom 1.45", "tilt 3"]
+    assert voters(structure) == ["scout", "zoom 1.1", "zoom 0.85", "zoom 1.25", "zoom 1.45", "tilt 3"]
 
 
 def test_the_tilted_look_puts_atoms_where_the_others_do(networks):
