@@ -19,7 +19,7 @@ _PAGE_SIDE = 1000
 _CROP_SIDE = 1500
 """A smaller image may be one drawing, cropped, and too large for the locator to know."""
 _KNOWN_UNITS = (7, 32)
-_MAYBE, _SURELY = 0.35, 0.7
+_MAYBE, _SURELY = 0.35, 0.6
 _LEAST_AREA = 1.2
 _MARGIN = 1.2
 _SAME_SCALE = 1.2

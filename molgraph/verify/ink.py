@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from molgraph.locate.masks import box_kernel, long_runs, outlines
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
+from molgraph.recognise.classes import Edge, Mark
 from molgraph.recognise.draft import INKED
 from molgraph.recognise.drawing import Drawing
 from molgraph.verify.footprint import footprint
@@ -26,6 +27,8 @@ _LONG_LINE = 2.2
 _REACH = 2.0
 
 _CORE = 0.55
+_PROBES = np.array([0.16, 0.22, 0.28])[:, None] + 1j * np.linspace(-0.11, 0.11, 25)
+"""Short lines across a bond, near its vertex."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,20 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
         elif gap < _BESIDE and extent > _PUNCTUATION and not _is_passing_line(piece, drawing):
             (strays if _continues(drawing, piece) else marginalia).append(piece)
     return Audit(box, tuple(strays), tuple(marginalia))
+
+
+def has_gap(drawing: Drawing, page: Ink) -> bool:
+    """Whether a plain bond breaks off short of a vertex. It may be worn, or a methyl group that only points there."""
+    ends = (
+        (near.at, far.at)
+        for site, links in drawing.neighbours.items()
+        for bond, near, far in links
+        if site.mark == Mark.VERTEX and bond.kind == Edge.SINGLE and len(links) > 1
+    )
+    start, end = np.array(list(ends), complex).reshape(-1, 2).T[..., None, None]
+    probes = start + (end - start) / abs(end - start) * drawing.unit * _PROBES
+    rows, columns = probes.imag.astype(int).clip(0, len(page) - 1), probes.real.astype(int).clip(0, page.shape[1] - 1)
+    return bool((page[rows, columns].max(2) <= INKED).any())
 
 
 def touch(one: Drawing, other: Drawing, page: Ink) -> bool:

@@ -20,8 +20,10 @@ from molgraph.recognise.notation import with_notation
 from molgraph.structure import Vote
 from molgraph.verify import plausible
 from molgraph.verify.edges import Bounds, is_cut_off
-from molgraph.verify.ink import audit, touch
+from molgraph.verify.ink import audit, has_gap, touch
 
+_DESPITE_A_GAP = 0.95
+"""Enough for the backbone to decide alone, but not for the scout, which may close a ring across a gap."""
 _LEAST_UNIT = 14
 """In pixels. Capitals are then about six high."""
 
@@ -80,7 +82,8 @@ def examine(
             Flag.LOW_RESOLUTION: drawing.unit < _LEAST_UNIT,
         }
         flags |= plausible.doubts(drawing, mol) | {flag for flag, holds in doubts.items() if holds}
-        parts.append(Part(drawing, found.box, mol, flags, drawing.confidence, found.strays, found.marginalia, ions))
+        confidence = drawing.confidence * (_DESPITE_A_GAP if has_gap(drawing, page) else 1)
+        parts.append(Part(drawing, found.box, mol, flags, confidence, found.strays, found.marginalia, ions))
     clusters = connected(parts, [pair for pair in combinations(parts, 2) if _may_be_one(*pair, page)])
     return [[part.flagged(Flag.DISCONNECTED) for part in cluster] if cluster[1:] else cluster for cluster in clusters]
 

@@ -9,7 +9,7 @@ from molgraph.flags import Flag
 from molgraph.reading import Reader
 from molgraph.recognise.classes import GLYPHS, Edge, Mark
 from molgraph.voters import load_voters
-from tests.drawing import canonical, draw, labelled
+from tests.drawing import Paper, canonical, draw, labelled
 
 ETHER = "CC(C)(C)Oc1ccc(Cl)cc1"
 
@@ -141,3 +141,14 @@ def test_ocr_spells_a_doubtful_label_or_abstains(networks, text, smiles):
 def test_too_few_pixels_are_flagged(read):
     assert Flag.LOW_RESOLUTION in read(draw(ETHER, bond=10)).flags
     assert Flag.LOW_RESOLUTION not in read(draw(ETHER, bond=25)).flags
+
+
+def test_the_scout_does_not_decide_alone_on_a_bond_that_stops_short(read):
+    paper = Paper(500, 400)
+    corners = [(200 + 50 * np.cos(angle), 200 + 50 * np.sin(angle)) for angle in np.radians(range(30, 391, 60))]
+    paper.line(*corners)
+    paper.line((200, 140), (200, 100))
+    paper.write("OH", 188, 68)
+    assert len(read(paper.pixels).readings) > 1
+    paper.line((200, 150), (200, 100))
+    assert voters(read(paper.pixels)) == ["scout"]
