@@ -1,4 +1,4 @@
-"""Adds to drawings what the reader has no class for: repeats, generic rings and bonds that are left open."""
+"""Adds to drawings what the reader has no class for: repeats, generic rings, hollow wedges and open bonds."""
 
 import re
 from collections.abc import Sequence
@@ -9,15 +9,18 @@ from molgraph.recognise.circles import read_circles, ring_names
 from molgraph.recognise.classes import Mark
 from molgraph.recognise.draft import Draft
 from molgraph.recognise.drawing import Drawing, Site
+from molgraph.recognise.hollow import mend_hollow_wedges
 
 _WRITTEN_CARBON = re.compile(r"C|C[HF]2?|[HF]2?C")
 _ASKEW = 0.2
 
 
 def with_notation(drawings: Sequence[Drawing], page: Ink) -> Sequence[Drawing]:
-    """The ink is looked at only where the graph has a sign of any."""
+    """Repeats and rings are looked for only where the graph has a sign of any."""
     if not any(drawing.bonds for drawing in drawings):
         return drawings
+    for drawing in (drawing for drawing in drawings if drawing.bonds):
+        mend_hollow_wedges(drawing, page)
     draft = Draft(drawings, page)
     read_circles(draft, [site for drawing in drawings for site in ring_names(drawing)])
     if likely := [drawing for drawing in drawings if drawing.bonds and may_have_brackets(drawing)]:

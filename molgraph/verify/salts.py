@@ -12,6 +12,7 @@ from molgraph.chem.labels import Abbreviations, Glyph, Ion, is_counter_ion, pars
 from molgraph.flags import Flag
 from molgraph.locate.furniture import Furniture
 from molgraph.locate.rect import Rect
+from molgraph.recognise.classes import Script
 from molgraph.recognise.notes import Note
 from molgraph.verify.compound import Compound, WrittenIon
 from molgraph.verify.neighbours import stands_between, within_sight
@@ -27,6 +28,8 @@ _SALT_LIKE = re.compile(
     r"(?<!C)H-?C([lI1]|\b)|C[lI]+-?H|Br-?H|H-?Br|TFA|H2O|CO2H|COOH|SO[34]|PO4|^\d?(Na|Li|Ca|Mg)$|^\d?[A-Z][a-z]\d?\+$|^\d?(Cl|Br|X)-$"
     r"|(?i:sa[l1i]t|ch[l1i]or[il1]de|brom[il1]de|(mar|ma[l1i]e|sy[l1i]|tr|[l1i]f|ph|cet|xa[l1i]|ydr)ate$)"
 )
+_RUN_TOGETHER = {"CH": tuple(Glyph(char, Script.BASE) for char in "ClH")}
+"""In bold type the l of ClH can merge with the H."""
 _MOLECULAR_FORMULA = re.compile(r"C\d\dH\d\d?([BCFINOPS][lIr]?\d?)+")
 _ACID = Chem.MolFromSmarts("[OH][C,S,P]=O")
 _BASE = Chem.MolFromSmarts("[#7;+0;!$(N[C,S]=O)]")
@@ -72,7 +75,9 @@ class Salts:
 
     def _mentions(self) -> list[tuple[Note, list[Ion]]]:
         """The notes that name a salt, with their ions where those are known."""
-        parsed = [(note, self._ions_in(glyphs_of(note.label))) for note in self.formulas]
+        parsed = [
+            (note, self._ions_in(_RUN_TOGETHER.get(note.label.text) or glyphs_of(note.label))) for note in self.formulas
+        ]
         known = [(note, ions) for note, ions in parsed if ions]
         rest = (note for note in (*self.formulas, *self.words) if all(note.box != other.box for other, _ in known))
         return known + [(note, []) for note in rest if _is_salt_like(note.label.text)]
@@ -91,7 +96,8 @@ class Salts:
         fixed = [WrittenIon(ion.mol, ion.multiple, note.box, note.label.confidence) for ion in ions if ion.multiple]
         compound.ions += fixed
         is_odd = any(one.text != other.text and one.text in other.text for one, other in permutations(ions, 2))
-        if not ions or len(fixed) < len(ions) or is_odd or note.label.confidence < _LEGIBLE:
+        is_guess = note.label.confidence < _LEGIBLE or note.label.text in _RUN_TOGETHER
+        if not ions or len(fixed) < len(ions) or is_odd or is_guess:
             _doubt([compound])
         self._check_amount(note.box, compound)
 

@@ -252,3 +252,23 @@ def hexagons(*centres, radii=(50,)):
 )
 def test_a_pattern_or_logo_is_not_accepted(read, picture):
     assert read(picture).flags
+
+
+def test_a_wedge_in_outline_is_no_double_bond(read):
+    paper = Paper(600, 400)
+    ring = [(200 + 50 * np.cos(angle), 200 + 50 * np.sin(angle)) for angle in np.radians(range(0, 361, 60))]
+    for line in (
+        ring,
+        [(250, 200), (300, 194), (300, 206), (250, 200)],
+        [(300, 200), (318, 169)],
+        [ring[1], (243, 274)],
+    ):
+        paper.pen.line(line, 0, 2)
+    paper.write("OH", 313, 137, size=28)
+    paper.write("Cl", 240, 274, size=28)
+    assert Chem.CanonSmiles(read(paper.pixels).smiles, useChiral=0) == canonical("OCC1CCCCC1Cl")
+
+
+def test_a_salt_whose_letters_have_run_together_is_not_dropped(read):
+    structure = read(beside("NCCc1ccncc1", "CH"))
+    assert (structure.smiles, structure.flags) == (canonical("Cl.NCCc1ccncc1"), (Flag.UNCLEAR_SALT,))

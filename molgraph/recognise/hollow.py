@@ -1,0 +1,37 @@
+"""Finds wedges that are drawn in outline, which the reader takes for double bonds."""
+
+import numpy as np
+
+from molgraph.pixels import Ink
+from molgraph.recognise.classes import Edge, Mark
+from molgraph.recognise.draft import INKED
+from molgraph.recognise.drawing import Bond, Drawing
+
+_ALONG = np.array([0.2, 0.5, 0.8])[:, None]
+_ACROSS = np.linspace(-0.28, 0.28, 57)
+"""In units."""
+_TAPER = 1.8
+_SLACK = 0.15
+_CONFIDENCE = 0.7
+"""It overrules the reader, so it is for review."""
+
+
+def mend_hollow_wedges(drawing: Drawing, page: Ink) -> None:
+    """The two lines of a double bond run side by side. Those of a wedge part evenly."""
+    doubles = {
+        index: bond
+        for index, bond in enumerate(drawing.bonds)
+        if bond.kind == Edge.DOUBLE and bond.begin.site.mark == bond.end.site.mark == Mark.VERTEX
+    }
+    start, end = np.array([(b.begin.at, b.end.at) for b in doubles.values()], complex).reshape(-1, 2).T[..., None, None]
+    probes = start + (end - start) * (_ALONG + 1j * _ACROSS * drawing.unit / abs(end - start))
+    rows, columns = probes.imag.astype(int).clip(0, len(page) - 1), probes.real.astype(int).clip(0, page.shape[1] - 1)
+    offsets = np.where(page[rows, columns] > INKED, _ACROSS, np.nan)
+    sides = np.fmin.reduce(offsets, 2), np.fmax.reduce(offsets, 2)
+    for (index, bond), left, right in zip(doubles.items(), *sides, strict=True):
+        first, middle, last = right - left
+        wide = max(first, last)
+        is_even = abs(middle - (first + last) / 2) < _SLACK * wide and np.ptp(left + right) < 3 * _SLACK * wide
+        if is_even and wide > max(_TAPER * min(first, last), 4 / drawing.unit):
+            ends = (bond.begin, bond.end) if last > first else (bond.end, bond.begin)
+            drawing.bonds[index] = Bond(*ends, Edge.WEDGE, _CONFIDENCE)
