@@ -74,6 +74,7 @@ class Store:
             found = self.fs.find(self._full(folder), detail=True, **strict)
         except FileNotFoundError:
             return {}
+        found.pop(self._full(folder), None)  # s3fs lists a folder itself if its first file comes during the call.
         return {path.removeprefix(f"{self.root}/"): info["size"] for path, info in sorted(found.items())}
 
     def exists(self, path: str) -> bool:

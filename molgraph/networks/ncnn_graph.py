@@ -55,7 +55,8 @@ def _layer(node: fx.Node, model: nn.Module) -> tuple[str, str]:
         case operator.getitem if isinstance(last, tuple) and isinstance(channel := last[1], int):
             return "Crop", f"-23309=1,{channel} -23310=1,{channel + 1} -23311=1,0"
         case nn.functional.interpolate:
-            return "Interp", "0={0} 1={1:e} 2={1:e}".format(_NEAREST, node.kwargs["scale_factor"])
+            factor = node.kwargs["scale_factor"]
+            return "Interp", f"0={_NEAREST} 1={factor:e} 2={factor:e}"
     plain = {torch.relu: "ReLU", torch.stack: "Concat", "sigmoid": "Sigmoid"}
     return (plain | dict.fromkeys([operator.getitem, "to", "float"], "Noop"))[node.target], ""
 

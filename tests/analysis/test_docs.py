@@ -38,8 +38,9 @@ def test_commands(lake, page):
     Image.fromarray(draw(PARACETAMOL)).save("drawing.png")
     Path("queries.csv").write_text(f"smiles\n{CAFFEINE}\n")
     Path("corrections.csv").write_text(f"structure_id,verdict\n{id_of(lake, CAFFEINE)},accept\n")
-    assert list(commands(page))
-    for command in commands(page):
+    own = [command for command in commands(page) if command[0] == "molgraph"]
+    assert own
+    for command in own:
         result = CliRunner().invoke(main, command[1:], catch_exceptions=False)
         assert (result.exit_code, bool(result.stdout)) == (0, True), command
 

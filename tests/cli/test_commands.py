@@ -72,6 +72,7 @@ def test_status_counts_outcomes_and_explains_failures(molgraph):
         "Pages 5 4 ok, 1 failed",
         "Structures 3 2 accepted, 1 review",
         "Flags 1 1 markush",
+        "Reactions 0",
         "Read by model model with abbreviations abbreviations: 2 documents",
         "",
         "Failed, wholly or in part:",

@@ -52,7 +52,7 @@ def test_a_second_job_is_refused_until_the_first_is_killed(lake, monkeypatch):
 
 
 def test_of_jobs_that_start_together_one_gets_the_lock(lake):
-    start, end = Barrier(4), Barrier(4)
+    start, end = Barrier(4, timeout=90), Barrier(4, timeout=90)
 
     def compete(_):
         start.wait()

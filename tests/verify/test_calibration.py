@@ -15,12 +15,12 @@ def vote(confidence, smiles="Oc1ccc(Cl)cc1C(=O)NCCN1CCOCC1", flags=()):
     return Vote("zoom 1", smiles, confidence, flags)
 
 
-def test_doubt_dissent_and_stray_ink_each_lower_the_chance():
+def test_doubt_dissent_and_signs_of_misreading_each_lower_the_chance():
     sure = chance(*[vote(0.99)] * 3)
     assert 0.9 < sure < 1
     assert chance(*[vote(0.4)] * 3) < sure
     assert chance(vote(0.99), vote(0.99), vote(0.99, "CCN")) < sure
-    assert chance(*[vote(0.99, flags=(Flag.UNEXPLAINED_INK,))] * 3) < sure
+    assert chance(*[vote(0.99, flags=(Flag.UNKNOWN_LABEL,))] * 3) < sure
 
 
 def test_a_model_without_a_calibration_has_the_shipped_one(tmp_path):
