@@ -30,7 +30,7 @@ _voters = click.option(
     "voters",
     multiple=True,
     metavar="NAME",
-    help="An outside recogniser to ask about unsure drawings, such as osra. May be repeated.",
+    help="A further voter to ask about unsure drawings: osra, ocr or a plug-in. May be repeated.",
 )
 _shadow = click.option(
     "--shadow", metavar="MODEL", help="A challenger, whose readings are kept without changing any result."

@@ -20,7 +20,7 @@ from molgraph.sources import Page
 from molgraph.structure import Structure
 from molgraph.text import load_ocr
 from molgraph.verify.calibration import Calibration
-from molgraph.voters import load_voters
+from molgraph.voters import OCR, load_voters
 
 MEMORY_BYTES = 64 << 20
 
@@ -32,7 +32,8 @@ class Desk:
         self.networks = networks or load_networks(recipe.model)
         ocr = load_ocr(recipe.ocr) if recipe.ocr else None
         calibration = Calibration.read(calibration_of(recipe.model))
-        self._reader = Reader(self.networks, recipe.abbreviations, ocr, load_voters(recipe.voters), calibration)
+        voters = load_voters(recipe.voters)
+        self._reader = Reader(self.networks, recipe.abbreviations, ocr, voters, calibration, OCR in recipe.voters)
         self._shadow = Shadow(model_id(recipe.shadow), partial(_challenger, recipe)) if recipe.shadow else None
         self._memory: LRUCache[Hashable, Findings] = LRUCache(MEMORY_BYTES, _size)
         self._lock = Lock()

@@ -20,7 +20,7 @@ from molgraph.verify import plausible
 from molgraph.verify.footprint import footprint
 from molgraph.verify.part import Part
 from molgraph.verify.vote import Reading
-from molgraph.voters import Voter
+from molgraph.voters import OCR, Voter
 
 _DOUBTFUL = 0.9
 _LEGIBLE = 0.9
@@ -45,7 +45,7 @@ def ask_ocr(part: Part, page: Ink, ocr: Ocr, abbreviations: Abbreviations) -> Re
         site.text, site.confidence = text, confidence
     mol, flags = build(drawing, abbreviations)
     flags |= part.flags & _OF_THE_PICTURE | plausible.doubts(drawing, mol)
-    return Reading("ocr", [replace(part, drawing=drawing, mol=mol, flags=flags, confidence=drawing.confidence)])
+    return Reading(OCR, [replace(part, drawing=drawing, mol=mol, flags=flags, confidence=drawing.confidence)])
 
 
 def ask_outside(parts: list[Part], page: Ink, voter: Voter) -> Reading | None:

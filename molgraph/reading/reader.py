@@ -34,11 +34,12 @@ class Reader:
         ocr: Ocr | None = None,
         voters: Sequence[Voter] = (),
         calibration: Calibration | None = None,
+        ocr_votes: bool = False,
     ) -> None:
         self.networks, self.abbreviations, self.ocr = networks, abbreviations or Abbreviations.load(), ocr
         self.calibration = calibration or Calibration.read(calibration_of(None))
         self.examiner = Examiner(networks, self.abbreviations)
-        self.cascade = Cascade(self.examiner, ocr, voters)
+        self.cascade = Cascade(self.examiner, ocr if ocr_votes else None, voters)
 
     def read_pages(self, pages: Sequence[Page]) -> list[Findings]:
         """Every drawing of each page, row by row."""

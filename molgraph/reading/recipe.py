@@ -9,6 +9,7 @@ from typing import Self, TypeAlias, TypedDict
 from molgraph.chem.labels import Abbreviations
 from molgraph.text import find_ocr
 from molgraph.tracking import resolve_model
+from molgraph.voters import OCR, VoterError
 
 File: TypeAlias = str | PathLike[str]
 
@@ -38,6 +39,10 @@ class Recipe:
     """None for no OCR."""
     voters: tuple[str, ...] = ()
     shadow: Path | None = None
+
+    def __post_init__(self) -> None:
+        if OCR in self.voters and not self.ocr:
+            raise VoterError("The voter ocr needs the extra [ocr] and its model: run `molgraph fetch-ocr`.")
 
     @classmethod
     def of(

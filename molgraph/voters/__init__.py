@@ -10,8 +10,10 @@ from molgraph.apart import Apart, NoAnswer
 from molgraph.errors import MolgraphError
 from molgraph.pixels import Pixels
 
-__all__ = ["Voter", "VoterError", "find_voters", "load_voters"]
+__all__ = ["OCR", "Voter", "VoterError", "find_voters", "load_voters"]
 
+OCR = "ocr"
+"""Is named as a voter is, but is the reader's own OCR, shown the doubtful labels."""
 GROUP = "molgraph.voters"
 """The group of entry points in which a package names its voters' classes."""
 VOTE_SECONDS = 20.0
@@ -35,7 +37,7 @@ def load_voters(names: Iterable[str], seconds: float = VOTE_SECONDS) -> list[Vot
 
 
 def find_voters(names: Iterable[str]) -> list[EntryPoint]:
-    return [_find(name) for name in dict.fromkeys(names)]
+    return [_find(name) for name in dict.fromkeys(names) if name != OCR]
 
 
 def _find(name: str) -> EntryPoint:

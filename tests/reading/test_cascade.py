@@ -6,9 +6,9 @@ import pytest
 from rdkit import Chem
 
 from molgraph.flags import Flag
-from molgraph.reading import Reader
+from molgraph.reading import Reader, Recipe
 from molgraph.recognise.classes import GLYPHS, Edge, Mark
-from molgraph.voters import load_voters
+from molgraph.voters import VoterError, load_voters
 from tests.drawing import Paper, canonical, draw, labelled
 
 ETHER = "CC(C)(C)Oc1ccc(Cl)cc1"
@@ -133,9 +133,14 @@ def test_ocr_spells_a_doubtful_label_or_abstains(networks, text, smiles):
         return replace(graph, heat=np.where(graph.nodes.argmax(1) == len(Mark) + GLYPHS.index("j"), 0.3, graph.heat))
 
     picture = draw(labelled("*c1ccccc1Cl", "CF<sub>3</sub>"))
-    [structure] = Reader(Meddling(networks, unsure), ocr=Spelling(text)).read_images([picture])
+    [structure] = Reader(Meddling(networks, unsure), ocr=Spelling(text), ocr_votes=True).read_images([picture])
     assert ("ocr" in voters(structure)) == bool(smiles)
     assert structure.smiles == canonical(smiles) if smiles else Flag.UNKNOWN_LABEL in structure.flags
+
+
+def test_ocr_cannot_be_named_as_a_voter_without_its_model():
+    with pytest.raises(VoterError, match="fetch-ocr"):
+        Recipe(voters=("ocr",))
 
 
 def test_too_few_pixels_are_flagged(read):
