@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
@@ -9,6 +10,11 @@ from molgraph.pixels import Ink
 
 def box_kernel(height: float, width: float) -> Ink:
     return np.ones((round(height) | 1, round(width) | 1), np.uint8)
+
+
+def look_up(image: np.ndarray, points: NDArray[np.complex128]) -> np.ndarray:
+    """The pixel under each point, or the nearest one for a point outside."""
+    return image[points.imag.astype(int).clip(0, len(image) - 1), points.real.astype(int).clip(0, image.shape[1] - 1)]
 
 
 def long_runs(mask: Ink, length: float, level: bool) -> Ink:

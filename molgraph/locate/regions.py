@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from molgraph.locate.maps import STRIDE, Locate, LocatorMaps, decimate, rescale
-from molgraph.locate.masks import blots
+from molgraph.locate.masks import blots, look_up
 from molgraph.locate.prose import windows
 from molgraph.locate.rect import Rect
 from molgraph.locate.scale import BEST_UNIT, measure_units
@@ -96,7 +96,5 @@ def _merged(seed: _Seed, seeds: list[_Seed]) -> list[_Seed]:
 
 def _owns(blobs: NDArray[np.int32], own: list[int], cell: float, points: NDArray[np.complex128]) -> bool:
     """Whether a good share of the points lie on the region's blobs."""
-    rows = (points.imag / cell).astype(int).clip(0, blobs.shape[0] - 1)
-    columns = (points.real / cell).astype(int).clip(0, blobs.shape[1] - 1)
-    under = blobs[rows, columns]
+    under = look_up(blobs, points.real / cell + 1j * (points.imag / cell))
     return bool(np.isin(under, own).sum() > 0.3 * np.count_nonzero(under))

@@ -7,7 +7,7 @@ from molgraph.reading.cases import Case, Examiner
 from molgraph.reading.opinions import ask_ocr, ask_outside
 from molgraph.recognise.view import Look
 from molgraph.text import Ocr
-from molgraph.verify.fusion import fails, is_settled
+from molgraph.verify.fusion import fails, fuse, is_settled
 from molgraph.verify.vote import elected
 from molgraph.voters import Voter
 
@@ -38,7 +38,7 @@ class Cascade:
             self._ask_others(case)
 
     def _ask_others(self, case: Case) -> None:
-        parts, ink = list(elected(case.readings).parts), case.sheet.ink
+        parts, ink = list(elected(case.readings, fuse(case.votes)).parts), case.sheet.ink
         if self.ocr and len(parts) == 1 and fails(case.votes):
             case.readings += filter(None, [ask_ocr(parts[0], ink, self.ocr, self.examiner.abbreviations)])
         for voter in self.voters:

@@ -8,9 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from molgraph.locate.masks import box_kernel
+from molgraph.locate.masks import box_kernel, look_up
 from molgraph.locate.rect import Rect
-from molgraph.pixels import Ink
 from molgraph.recognise.classes import Mark
 from molgraph.recognise.draft import INKED, Draft, nearest_end
 from molgraph.recognise.drawing import Drawing, End, Site
@@ -39,7 +38,7 @@ class _LeftOver:
         self.corner, self.unit = window.corner - (1 + 1j), draft.unit
 
     def holds(self, points: NDArray[np.complex128]) -> NDArray[np.bool_]:
-        return _look_up(self.mask, points - self.corner) > 0
+        return look_up(self.mask, points - self.corner) > 0
 
     def is_line(self, start: complex, end: complex) -> bool:
         is_bond_long = 0.25 < abs(end - start) / self.unit < _LONGEST_BOND
@@ -74,16 +73,12 @@ def read_circles(draft: Draft, names: list[Site]) -> None:
         draft.strokes.append(circle.centre + circle.radius * np.append(_RAYS, 1))
 
 
-def _look_up(image: Ink, points: NDArray[np.complex128]) -> Ink:
-    return image[points.imag.astype(int).clip(0, len(image) - 1), points.real.astype(int).clip(0, image.shape[1] - 1)]
-
-
 def _circle_around(name: Site, draft: Draft) -> _Circle | None:
     """Of the circles through three of the points where rays from the name meet ink, the one that most lie on."""
     middle = (name.characters[0].at + name.characters[-1].at) / 2
     clear = _LETTER * draft.unit + abs((name.characters[0].at - middle).real * _RAYS.real)
     rays = middle + _RAYS[:, None] * (clear[:, None] + np.arange(0, _LARGEST * draft.unit, 1 + draft.unit // 40))
-    inked = _look_up(draft.page, rays) > INKED
+    inked = look_up(draft.page, rays) > INKED
     hits = rays[np.arange(len(rays)), inked.argmax(1)][inked.any(1)]
     if len(hits) < _LEAST_ARC:
         return None

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from molgraph.locate.masks import look_up
 from molgraph.pixels import Ink
 from molgraph.recognise.classes import Edge, Mark
 from molgraph.recognise.draft import INKED
@@ -13,7 +14,7 @@ _ACROSS = np.linspace(-0.28, 0.28, 57)
 _TAPER = 1.8
 _SLACK = 0.15
 _CONFIDENCE = 0.7
-"""It overrules the reader, so it is for review."""
+"""It overrules the reader, so further voters are asked."""
 
 
 def mend_hollow_wedges(drawing: Drawing, page: Ink) -> None:
@@ -25,8 +26,7 @@ def mend_hollow_wedges(drawing: Drawing, page: Ink) -> None:
     }
     start, end = np.array([(b.begin.at, b.end.at) for b in doubles.values()], complex).reshape(-1, 2).T[..., None, None]
     probes = start + (end - start) * (_ALONG + 1j * _ACROSS * drawing.unit / abs(end - start))
-    rows, columns = probes.imag.astype(int).clip(0, len(page) - 1), probes.real.astype(int).clip(0, page.shape[1] - 1)
-    offsets = np.where(page[rows, columns] > INKED, _ACROSS, np.nan)
+    offsets = np.where(look_up(page, probes) > INKED, _ACROSS, np.nan)
     sides = np.fmin.reduce(offsets, 2), np.fmax.reduce(offsets, 2)
     for (index, bond), left, right in zip(doubles.items(), *sides, strict=True):
         first, middle, last = right - left

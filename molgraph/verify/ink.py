@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from molgraph.locate.masks import box_kernel, long_runs, outlines
+from molgraph.locate.masks import box_kernel, long_runs, look_up, outlines
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
 from molgraph.recognise.classes import Edge, Mark
@@ -79,8 +79,7 @@ def has_gap(drawing: Drawing, page: Ink) -> bool:
     )
     start, end = np.array(list(ends), complex).reshape(-1, 2).T[..., None, None]
     probes = start + (end - start) / abs(end - start) * drawing.unit * _PROBES
-    rows, columns = probes.imag.astype(int).clip(0, len(page) - 1), probes.real.astype(int).clip(0, page.shape[1] - 1)
-    return bool((page[rows, columns].max(2) <= INKED).any())
+    return bool((look_up(page, probes).max(2) <= INKED).any())
 
 
 def touch(one: Drawing, other: Drawing, page: Ink) -> bool:

@@ -11,7 +11,7 @@ from molgraph.chem.identity import smiles_of
 from molgraph.flags import Flag
 from molgraph.structure import Vote
 from molgraph.verify.calibration import Calibration
-from molgraph.verify.fusion import fuse, has_stereo
+from molgraph.verify.fusion import Verdict, fuse, has_stereo
 from molgraph.verify.part import Part
 
 _LIKELY = 0.9
@@ -47,16 +47,15 @@ class Reading:
         return Vote(self.voter, self.smiles, self.confidence, tuple(sorted(flags)))
 
 
-def elected(readings: Sequence[Reading]) -> Reading:
-    winner = fuse([reading.vote for reading in readings]).winner
-    return next(reading for reading in readings if reading.vote is winner)
+def elected(readings: Sequence[Reading], verdict: Verdict) -> Reading:
+    return next(reading for reading in readings if reading.vote is verdict.winner)
 
 
 def elect(readings: Sequence[Reading], calibration: Calibration) -> list[Part]:
     """The parts of the best reading."""
     votes = tuple(reading.vote for reading in readings)
     verdict = fuse(votes)
-    best = elected(readings)
+    best = elected(readings, verdict)
     chance, stereo_chance = calibration.chances(votes, verdict)
     flags = verdict.flags | {Flag.LOW_CONFIDENCE} if chance < _LIKELY and not best.flags else verdict.flags
     others = {other.smiles: other for other in sorted(readings, key=lambda other: other.confidence)}
