@@ -11,7 +11,7 @@ from molgraph.networks.locator import FEATURES, Locator
 from molgraph.synthetic.tiles import PageTile
 from molgraph.training.settings import Settings
 from molgraph.training.supply import Supply
-from molgraph.training.task import Batch, Losses, Task, as_input, class_loss, fast_convolutions
+from molgraph.training.task import Batch, Losses, Task, as_input, class_loss, fast_convolutions, start_silent
 
 _MASKS = ("arrows", "pluses", "captions")
 
@@ -21,7 +21,7 @@ class LocatorTask(Task):
         super().__init__()
         supply = Supply(PageTile, settings)
         self.batches, self.digest = _PageBatches(supply), supply.digest
-        self.locator, self.heads = Locator(), _PageHeads()
+        self.locator, self.heads = Locator().train(settings.from_scratch), _PageHeads()
         self.files = {"locator.safetensors": self.locator, "locator-heads.safetensors": self.heads}
 
     def forward(self, batch: Batch) -> Losses:
@@ -43,7 +43,7 @@ class _PageHeads(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.masks = nn.Sequential(nn.Conv2d(FEATURES, 4 * len(_MASKS), 3, padding=1), nn.PixelShuffle(2))
+        self.masks = nn.Sequential(start_silent(nn.Conv2d(FEATURES, 4 * len(_MASKS), 3, padding=1)), nn.PixelShuffle(2))
         self.turns = nn.Conv2d(FEATURES, 4, 1)
 
 

@@ -15,7 +15,7 @@ from molgraph.synthetic.tiles import TILE_SHAPE, Tile
 from molgraph.training.graphs import Graph, graph_losses, join
 from molgraph.training.settings import Settings
 from molgraph.training.supply import IGNORED, Supply
-from molgraph.training.task import Batch, Losses, Task, as_input, class_loss, fast_convolutions
+from molgraph.training.task import Batch, Losses, Task, as_input, class_loss, fast_convolutions, start_silent
 
 _JITTER = 0.55
 """How far from its true place a keypoint is found, in pixels."""
@@ -31,6 +31,7 @@ class ReaderTask(Task):
         supply = Supply(Tile, settings)
         self.batches, self.digest = ReaderBatches(supply, padded=settings.device == "cuda"), supply.digest
         self.backbone, self.classifier, self.captions = Backbone(), GraphClassifier(), _CaptionHeads()
+        self.backbone.train(settings.from_scratch)  # A small batch would spoil the statistics of a trained batch norm.
         self.layers = settings.layers
         reader = nn.ModuleDict({"backbone": self.backbone, "classifier": self.classifier})
         self.files = {"reader.safetensors": reader, "reader-heads.safetensors": self.captions}
@@ -58,6 +59,7 @@ class _CaptionHeads(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.heat = Backbone().heat
+        start_silent(self.heat.get_submodule("2"))
         self.glyphs = nn.Sequential(nn.Linear(FEATURES, 128), nn.ReLU(), nn.Linear(128, NODE_CLASSES))
 
 

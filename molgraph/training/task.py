@@ -11,6 +11,8 @@ from molgraph.training.supply import IGNORED
 Batch: TypeAlias = dict[str, Tensor]
 Losses: TypeAlias = dict[str, Tensor]
 
+_CPU_HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
+
 
 class Task(nn.Module):
     """Networks, their batches and their losses.
@@ -41,7 +43,15 @@ def as_input(ink: Tensor) -> Tensor:
 
 
 def fast_convolutions(ink: Tensor) -> torch.autocast:
-    return torch.autocast("cuda", torch.bfloat16) if ink.is_cuda else torch.autocast("cpu", enabled=False)
+    """In bfloat16 wherever that has instructions of its own."""
+    return torch.autocast(ink.device.type, torch.bfloat16, enabled=ink.is_cuda or _CPU_HAS_BFLOAT16)
+
+
+def start_silent(layer: nn.Module) -> nn.Module:
+    """A new head marks nothing at first. At random, its gradients would swamp what the network already knows."""
+    nn.init.zeros_(layer.get_parameter("weight"))
+    nn.init.constant_(layer.get_parameter("bias"), -4)
+    return layer
 
 
 def class_loss(logits: Tensor, classes: Tensor) -> Tensor:
