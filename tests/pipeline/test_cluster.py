@@ -207,13 +207,19 @@ def test_a_job_waits_for_gpu_nodes_and_outlives_them_and_its_actors(cluster, cle
 
 def test_a_job_uses_a_node_that_comes_and_survives_its_loss(cluster, clean, events):
     corpus, expected = clean
+
+    def at_work():
+        [node] = cluster.worker_nodes
+        wait_until(lambda: running.done() or node.node_id in events.nodes("locate"))
+        return node
+
     with glob_reader(LAKE), in_background(events, inputs=corpus) as running:
         for _ in range(ROUNDS):
-            [node] = cluster.worker_nodes
-            wait_until(lambda: running.done() or node.node_id in events.nodes("locate"))  # noqa: B023
+            node = at_work()
             time.sleep(random.random())
             cluster.remove_node(node, allow_graceful=False)
             cluster.add_node(num_cpus=2)
+        at_work()  # A lost node's workers live on for a moment, and without the brake could end the job in it.
     running.result()
     assert rows(LAKE) == expected
     assert len(events.nodes("read")) > 1
