@@ -42,13 +42,14 @@ def answer(networks: Networks, step: str, *arguments: object) -> Any:
 
 def load_networks(model: weights.Folder = None, device: str | None = None) -> Networks:
     """The networks in the folder `model`, or the shipped ones; by default on a GPU where there is one."""
-    if (device or best_device()) == "cpu":
+    device = device or best_device()
+    if device == "cpu" and all(weights.read_ranges(model).values()):  # Without them there are no integers.
         from molgraph.networks.cpu import CpuNetworks
 
         return CpuNetworks(model)
     from molgraph.networks.torch_engine import TorchNetworks
 
-    return TorchNetworks(weights.read(model), device or "cuda")
+    return TorchNetworks(weights.read(model), device)
 
 
 def best_device() -> str:

@@ -12,32 +12,39 @@ from torch import Tensor
 
 from molgraph.networks import weights
 from molgraph.networks.backbone import FEATURES, SCOUT
-from molgraph.networks.cpu import GRAPHS
+from molgraph.networks.integer_graph import translate
 from molgraph.networks.model import Model
-from molgraph.networks.ncnn_graph import translate
+from molgraph.networks.quantise import Arrays, quantised
+from molgraph.networks.sessions import GRAPHS
 
 
 def export(folder: Path = GRAPHS) -> None:
-    model = Model()
+    model, tensors, ranges = Model(), weights.read(None), weights.read_ranges(None)
     # With equal weights, as in a new batch norm, the exporter would merge tensors that a trained model tells apart.
-    model.load_state_dict({name: torch.as_tensor(array) for name, array in weights.read(None).items()})
+    model.load_state_dict({name: torch.as_tensor(array) for name, array in tensors.items()})
 
-    def classify(features: Tensor, xy: Tensor, pairs: Tensor) -> list[Tensor]:
-        return model.classify(model.classifier.embed(features, xy, pairs))
+    def classify(levels: Tensor, step: Tensor, xy: Tensor, pairs: Tensor) -> list[Tensor]:
+        return model.classify(model.classifier.embed(levels, xy, pairs, step))
 
     graph = {
-        "features": (torch.zeros(FEATURES, 16, 24), [1, 2]),
+        "levels": (torch.zeros(16, 24, FEATURES, dtype=torch.uint8), [0, 1]),
+        "step": (torch.ones(()), []),
         "xy": (torch.full((3, 2), 20.0), [0]),
         "pairs": (torch.tensor([[0, 1], [1, 2]]), [0]),
     }
-    for name, step in {"locator": model.locate, "backbone": model.look, "scout": Model(SCOUT).look}.items():
-        (folder / f"{name}.param").write_text(translate(step))
-    onnx.save(_without_weights(_traced(model, classify, graph), model), folder / "classifier.onnx")
+    for name, step, numbers in (
+        ("locator", model.locate, quantised(tensors, ranges[weights.LOCATOR])),
+        ("backbone", model.look, quantised(tensors, ranges[weights.READER])),
+        ("scout", Model(SCOUT).look, quantised(weights.read_scout(None), ranges[weights.SCOUT])),
+    ):
+        onnx.save(_without(numbers, translate(step, numbers)), folder / f"{name}.onnx")
+    onnx.save(_without(tensors, _traced(model, classify, graph)), folder / "classifier.onnx")
 
 
 def _traced(model: Model, step: Callable[..., Any], inputs: dict[str, tuple[Tensor, list[int]]]) -> onnx.ModelProto:
     """`inputs` has an example of each, and the axes whose size varies."""
     model.forward, file = step, io.BytesIO()
+    torch.onnx.register_custom_op_symbolic("aten::scatter_add", _add_rows, 16)
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             model,
@@ -51,10 +58,15 @@ def _traced(model: Model, step: Callable[..., Any], inputs: dict[str, tuple[Tens
     return onnx.load_from_string(file.getvalue())
 
 
-def _without_weights(graph: onnx.ModelProto, model: Model) -> onnx.ModelProto:
-    names = set(model.state_dict())
+def _add_rows(graph: Any, sums: Any, _axis: Any, index: Any, rows: Any) -> Any:
+    """Messages are added up a row at a time, which is ten times as fast as an element at a time."""
+    first = graph.op("Gather", index, graph.op("Constant", value_t=torch.tensor([0])), axis_i=1)
+    return graph.op("ScatterND", sums, first, rows, reduction_s="add")
+
+
+def _without(numbers: Arrays, graph: onnx.ModelProto) -> onnx.ModelProto:
     for tensor in graph.graph.initializer:
-        if tensor.name in names:
+        if tensor.name in numbers:
             onnx.external_data_helper.set_external_data(tensor, location="weights")
             tensor.ClearField("raw_data")
     return graph

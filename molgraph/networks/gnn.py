@@ -14,6 +14,7 @@ ALONG = (0.2, 0.35, 0.5, 0.65, 0.8)
 """Where an edge looks at the features, in fractions of its length."""
 _GEOMETRY = 8
 _USUAL_DEGREE = 3
+_CORNERS = ((0, 0), (1, 0), (0, 1), (1, 1))
 
 
 def _mlp(inputs: int, outputs: int) -> nn.Sequential:
@@ -54,9 +55,9 @@ class GraphClassifier(nn.Module):
         self.edge_head = nn.Sequential(nn.LayerNorm(HIDDEN), _mlp(HIDDEN, len(Edge)))
         self.register_buffer("along", torch.tensor(ALONG)[:, None], persistent=False)
 
-    def embed(self, features: Tensor, xy: Tensor, pairs: Tensor) -> Data:
+    def embed(self, features: Tensor, xy: Tensor, pairs: Tensor, gain: Tensor | float = 1) -> Data:
         """One image's supergraph, with what the backbone saw at each keypoint and along each edge."""
-        at_nodes, along_edges = self.sample(features, xy, pairs)
+        at_nodes, along_edges = self.sample(features, xy, pairs, gain)
         return Data(x=at_nodes, edge_index=pairs.t(), edge_attr=along_edges)
 
     def forward(self, graphs: Data) -> tuple[Tensor, Tensor, Tensor]:
@@ -70,10 +71,11 @@ class GraphClassifier(nn.Module):
 
     # Training calls these two directly, because torch.compile cannot see through a `Data`.
 
-    def sample(self, features: Tensor, xy: Tensor, pairs: Tensor) -> tuple[Tensor, Tensor]:
+    def sample(self, features: Tensor, xy: Tensor, pairs: Tensor, gain: Tensor | float = 1) -> tuple[Tensor, Tensor]:
+        """`features` have their channels last, and may be integers that are each worth `gain`."""
         start, step = xy[pairs[:, 0]], xy[pairs[:, 1]] - xy[pairs[:, 0]]
-        at_nodes = _sample(features, xy[:, None]).flatten(1)
-        along_edges = _sample(features, start[:, None] + self.along * step[:, None]).flatten(1)
+        at_nodes = _sample(features, xy[:, None], gain).flatten(1)
+        along_edges = _sample(features, start[:, None] + self.along * step[:, None], gain).flatten(1)
         return at_nodes, torch.cat([along_edges, _geometry(step)], 1)
 
     def logits(self, at_nodes: Tensor, along_edges: Tensor, edge_index: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -90,8 +92,12 @@ def _geometry(step: Tensor) -> Tensor:
     return 2 * torch.cat([*coarse, (step / 6).tanh(), (length / 12).tanh()], 1)
 
 
-def _sample(features: Tensor, xy: Tensor) -> Tensor:
-    """Bilinear features (n, k, channels) of one image at the pixel positions (n, k, 2)."""
-    grid = torch.stack([xy[..., 0] / features.size(2), xy[..., 1] / features.size(1)], -1) * (2 / STRIDE) - 1
-    sampled = nn.functional.grid_sample(features[None].float(), grid[None], padding_mode="border", align_corners=False)
-    return sampled[0].permute(1, 2, 0)
+def _sample(features: Tensor, xy: Tensor, gain: Tensor | float) -> Tensor:
+    """Bilinear features (n, k, channels) at the pixel positions (n, k, 2). `grid_sample` is many times slower."""
+    rows, columns = features.shape[:2]
+    at = xy / STRIDE - 0.5
+    cells = at.floor()[..., None, :] + xy.new_tensor(_CORNERS)
+    shares = (1 - (at[..., None, :] - cells).abs()).prod(-1) * gain
+    x, y = cells.long().clamp(min=0).unbind(-1)
+    corners = features.flatten(0, 1)[y.clamp(max=rows - 1) * columns + x.clamp(max=columns - 1)]
+    return (shares[..., None, :] @ corners.float())[..., 0, :]

@@ -26,16 +26,18 @@ class Keypoints(NamedTuple):
 def find_keypoints(heatmap: Tensor, ink: Tensor, owners: Tensor, frames: Tensor) -> Keypoints:
     """`owners` is the canvas's grid of tile numbers. `frames` has each image's x, y, width and height."""
     on_ink = _dilated(ink, rule.PEAK_WINDOW, rule.HEAT_STRIDE) > rule.PEAK_INK
-    cells = (on_ink & (heatmap > rule.LEAST_HEAT) & (heatmap == _dilated(heatmap, 3))).nonzero().flip(1)
+    cells = (on_ink & (heatmap > rule.LEAST_HEAT)).nonzero().flip(1)
     grid = cells // (len(heatmap) // len(owners))
     tile = owners[grid[:, 1], grid[:, 0]]
     corner, size = (-(-frames[tile] // rule.HEAT_STRIDE)).chunk(2, 1)
     own = cells - corner
     kept = ((tile >= 0) & ((own >= rule.RIM) & (own < size - rule.RIM)).all(1)).nonzero()[:, 0]
-    kept = kept[tile[kept].argsort(stable=True)]
-    tile, cells, offsets = tile[kept], cells[kept], cells.new_tensor(rule.AROUND)
-    around = cells[:, None] + offsets
-    weights = heatmap[around[..., 1], around[..., 0]].double() ** 3
+    kept, offsets = kept[tile[kept].argsort(stable=True)], cells.new_tensor(rule.AROUND)
+    around = cells[kept, None] + offsets
+    heats = heatmap[around[..., 1], around[..., 0]]
+    is_peak = heats.argmax(1) == rule.MIDDLE
+    kept, weights = kept[is_peak], heats[is_peak].double() ** 3
+    tile, cells = tile[kept], cells[kept]
     centres = own[kept] + weights @ offsets.double() / weights.sum(1, keepdim=True)
     xy = ((centres + 0.5) * rule.HEAT_STRIDE).float()
     return Keypoints(tile, frames[tile, :2], xy, heatmap[cells[:, 1], cells[:, 0]])

@@ -66,7 +66,7 @@ class TorchNetworks:
         counts = points.tile.bincount(minlength=len(frames)).tolist()
         check_keypoints(max(counts))
         pairs = peaks.candidate_edges(points, ink)
-        graph = self.model.classifier.embed(features, points.xy + points.corner, pairs)
+        graph = self.model.classifier.embed(features.permute(1, 2, 0), points.xy + points.corner, pairs)
         nodes, scripts, edges = self.model.classify(graph)
         return _parted(counts, *self._download(pairs, edges, points.xy, points.heat, nodes, scripts.argmax(1)))
 

@@ -1,19 +1,24 @@
 """A model is a folder with two safetensors files, and perhaps a scout and a calibration."""
 
 import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file
 
 from molgraph.errors import MolgraphError
+from molgraph.networks.quantise import Arrays, Ranges
 
 SHIPPED = Path(__file__).parent.parent / "weights"
-SCOUT, CALIBRATION = "scout.safetensors", "calibration.json"
-_PREFIXES = {"locator.safetensors": "locator.", "reader.safetensors": ""}
+LOCATOR, READER, SCOUT = "locator.safetensors", "reader.safetensors", "scout.safetensors"
+CALIBRATION = "calibration.json"
+_PREFIXES = {LOCATOR: "locator.", READER: ""}
 
 Folder: TypeAlias = str | PathLike[str] | None
 
@@ -39,14 +44,33 @@ def read_scout(model: Folder) -> dict[str, np.ndarray]:
     return _load(file, "backbone.") if file.is_file() else {}
 
 
+def read_ranges(model: Folder) -> dict[str, Ranges]:
+    """By file. Training measures them; weights from elsewhere may have none."""
+    ranges = {}
+    for file in (file for name in (*_PREFIXES, SCOUT) if (file := Path(model or SHIPPED, name)).is_file()):
+        with _explained(file), safe_open(file, "numpy") as opened:
+            ranges[file.name] = json.loads((opened.metadata() or {}).get("molgraph", "{}")).get("ranges", {})
+    return ranges
+
+
+def of_classifier(tensors: Arrays) -> Arrays:
+    return {name: array for name, array in tensors.items() if name.startswith("classifier") and array.ndim}
+
+
 def calibration_of(model: Folder) -> Path:
     """The model's own, or else the shipped one."""
     return next(file for folder in (model or SHIPPED, SHIPPED) if (file := Path(folder, CALIBRATION)).is_file())
 
 
 def _load(file: Path, prefix: str) -> dict[str, np.ndarray]:
-    try:
+    with _explained(file):
         return {prefix + name: array.astype(np.float32) for name, array in load_file(file).items()}
+
+
+@contextmanager
+def _explained(file: Path) -> Iterator[None]:
+    try:
+        yield
     except SafetensorError as error:
         raise ModelError(f"{file} does not hold weights: {error}") from error
 

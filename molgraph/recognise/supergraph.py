@@ -22,6 +22,7 @@ LEAST_HEAT = 0.25
 RIM = 6
 """Cells at the heatmap's edge, which training leaves unsupervised."""
 AROUND = np.array([(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1)])
+MIDDLE = len(AROUND) // 2
 LONGEST_EDGE = 9 * UNIT
 PROBES = np.linspace(0.2, 0.8, 9, dtype=np.float32)[:, None]
 PEAK_WINDOW, PEAK_INK = 11, 40
@@ -49,18 +50,19 @@ def find_keypoints(heatmap: Floats, ink: Ink) -> tuple[Floats, Floats]:
     """The position in pixels and the height of each peak that lies on ink."""
     on_ink = cv2.dilate(ink, np.ones((PEAK_WINDOW,) * 2, np.uint8))[::HEAT_STRIDE, ::HEAT_STRIDE] > PEAK_INK
     heatmap = heatmap[: on_ink.shape[0], : on_ink.shape[1]]
-    peaks = on_ink & (heatmap > LEAST_HEAT) & (heatmap == cv2.dilate(heatmap, np.ones((3, 3), np.uint8)))
-    cells = np.argwhere(peaks[RIM:-RIM, RIM:-RIM])[:, ::-1] + RIM
-    check_keypoints(len(cells))
+    cells = _cells((on_ink & (heatmap > LEAST_HEAT))[RIM:-RIM, RIM:-RIM]) + RIM
     around = cells[:, None] + AROUND
-    weights = heatmap[around[..., 1], around[..., 0]] ** 3
+    heats = heatmap[around[..., 1], around[..., 0]]
+    is_peak = heats.argmax(1) == MIDDLE  # Of equal neighbours, the first.
+    cells, weights = cells[is_peak], heats[is_peak] ** 3
+    check_keypoints(len(cells))
     centres = cells + weights @ AROUND / weights.sum(1, keepdims=True)
     return ((centres + 0.5) * HEAT_STRIDE).astype(np.float32), heatmap[cells[:, 1], cells[:, 0]]
 
 
 def merged(heatmap: Floats, xy: Floats) -> Indices:
     """The keypoints with heat beside them that is no peak, as where the S and the i of Si have run together."""
-    hot = (np.argwhere(heatmap > _SHOULDER_HEAT) @ np.array([1j, 1]) + (0.5 + 0.5j)) * HEAT_STRIDE
+    hot = (_cells(heatmap > _SHOULDER_HEAT) @ np.array([1, 1j]) + (0.5 + 0.5j)) * HEAT_STRIDE
     found = [np.empty(0, np.int64)]
     for first in range(0, len(hot) if len(xy) else 0, 512):
         distances = abs(hot[first : first + 512, None] - xy @ np.array([1, 1j]))
@@ -91,6 +93,11 @@ def is_candidate(length: Any, inked: Any) -> Any:
 def ranks(xy: Any) -> Any:
     """The order from left to right. It is tilted, so that a vertical bond has a steady direction."""
     return xy[:, 0] + 0.26 * xy[:, 1]
+
+
+def _cells(mask: NDArray[np.bool_]) -> Indices:
+    """The x and y of each, row by row."""
+    return np.column_stack(np.divmod(np.flatnonzero(mask), max(1, mask.shape[1]))[::-1])
 
 
 def _pairs_within(xy: Floats, reach: float) -> Indices:

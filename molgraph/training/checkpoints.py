@@ -18,6 +18,7 @@ import molgraph
 from molgraph.networks import model_id
 from molgraph.networks.weights import SHIPPED
 from molgraph.recognise.classes import GLYPHS, UNIT, Edge, Mark, Script
+from molgraph.training.ranges import ranges_of
 from molgraph.training.settings import Settings, TrainingError
 from molgraph.training.task import Task
 
@@ -119,7 +120,8 @@ def save_model(task: Task, settings: Settings, description: Mapping[str, Any]) -
             before = read(start / name)[0]
             for key in [key for key in tensors if tensors[key].is_floating_point()]:
                 tensors[key] = tensors[key].lerp(before[key].float(), settings.blend)
-        _write(settings.out / name, {key: t.half() if t.ndim > 1 else t for key, t in tensors.items()}, description)
+        tensors = {key: tensor.half() if tensor.ndim > 1 else tensor for key, tensor in tensors.items()}
+        _write(settings.out / name, tensors, {**description, "ranges": ranges_of(name, tensors)})
     copy_model(start, settings.out, but={*task.files, *task.outdates})
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from molgraph.networks.cpu import CpuNetworks
+from molgraph.networks.cpu import CpuNetworks, Features
 from molgraph.pixels import Ink
 from molgraph.recognise.supergraph import Floats, Supergraph, candidate_edges
 
@@ -11,7 +11,7 @@ class Sight(NamedTuple):
     """An image's features, and the keypoints that were found in it."""
 
     ink: Ink
-    features: Floats
+    features: Features
     xy: Floats
     heat: Floats
 

@@ -82,7 +82,8 @@ class _SampledBatches:
         tile = _trimmed(tile)
         sight = self.reader.see(tile.ink)
         nodes, edges = Graph.of(as_found(tile, sight.xy))
-        sampled = self.sampler.sample(*map(torch.from_numpy, (sight.features, nodes["xy"], edges["pairs"])))
+        levels, step = sight.features
+        sampled = self.sampler.sample(*map(torch.from_numpy, (levels, nodes["xy"], edges["pairs"], step)))
         at_nodes, along_edges = (rows.half().numpy() for rows in sampled)
         return Graph(nodes | {"at_nodes": at_nodes}, edges | {"along_edges": along_edges})
 

@@ -44,7 +44,7 @@ class ReaderTask(Task):
             features, heat = self.backbone(as_input(batch["ink"]))
             caption_heat = self.captions.heat(features)[:, 0]
         # With the tiles one above the other, as `xy` has them, one call samples the whole batch.
-        column = features.transpose(0, 1).flatten(1, 2)
+        column = features.permute(0, 2, 3, 1).flatten(0, 1)
         at_nodes, along_edges = self.classifier.sample(column, batch["xy"], batch["pairs"])
         return graph_losses(self.classifier, at_nodes, along_edges, batch) | {
             "heat": _heat_loss(heat, batch["heat"]),

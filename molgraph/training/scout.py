@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from molgraph.networks import weights
 from molgraph.networks.backbone import SCOUT, STRIDE, Backbone
+from molgraph.networks.blocks import fold_batch_norm
 from molgraph.networks.model import Model
 from molgraph.synthetic.tiles import Tile
 from molgraph.training.pruning import pruned
@@ -31,6 +32,7 @@ class ScoutTask(Task):
             inks = [supply.tile(Pick(False, number)).ink for number in range(_PRUNING_TILES)]
             start = pruned(self.teacher.backbone, as_input(torch.stack(list(map(torch.from_numpy, inks)))))
             self.scout.load_state_dict(start.state_dict())
+        fold_batch_norm(self.teacher.backbone)
         self.scout.eval()  # Pruning leaves batch norms with no statistics: they are only gains.
 
     def forward(self, batch: Batch) -> Losses:
@@ -48,7 +50,7 @@ class ScoutTask(Task):
         }
 
     def _logits(self, features: Tensor, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
-        gnn, column = self.teacher.classifier, features.transpose(0, 1).flatten(1, 2)
+        gnn, column = self.teacher.classifier, features.permute(0, 2, 3, 1).flatten(0, 1)
         return gnn.logits(*gnn.sample(column, batch["xy"], batch["pairs"]), batch["pairs"].t())
 
 

@@ -2,9 +2,10 @@ import shutil
 
 import numpy as np
 import pytest
+import torch
 from safetensors.numpy import load_file, save_file
 
-from molgraph.networks import ModelError, canvas, cpu, load_networks, model_id, weights
+from molgraph.networks import ModelError, canvas, load_networks, model_id, peaks, sessions, weights
 from molgraph.networks.export import export
 from molgraph.networks.torch_engine import TorchNetworks
 from molgraph.reading import Reader
@@ -34,6 +35,14 @@ def assert_alike(graphs, others):
             np.testing.assert_allclose(getattr(graph, name), getattr(other, name), atol=2e-3)
 
 
+def decided(graph, places):
+    """Its keypoints and edges, by which of the places each is at. Bytes and floats differ in all that is finer."""
+    distances = np.linalg.norm(graph.xy[:, None] - places, axis=2)
+    at = [row.argmin() if row.min() < 1 else None for row in distances]
+    edges = {(at[a], at[b], kind) for (a, b), kind in zip(graph.pairs, graph.edges.argmax(1), strict=True) if kind}
+    return set(zip(at, graph.nodes.argmax(1), graph.scripts, strict=True)), edges
+
+
 def test_no_answer_depends_on_its_neighbours_or_its_canvas(gpu_path, inks, monkeypatch):
     together = gpu_path.recognise(inks)
     monkeypatch.setattr(canvas, "CANVAS_PIXELS", 200 * 200)
@@ -59,11 +68,21 @@ def test_the_gpu_path_reads_molecules(gpu_path):
 def test_a_cpu_and_a_gpu_give_the_same_answers(gpu_path, inks, graphs, tmp_path, monkeypatch):
     if graphs == "fresh":
         export(tmp_path)
-        monkeypatch.setattr(cpu, "GRAPHS", tmp_path)
+        monkeypatch.setattr(sessions, "GRAPHS", tmp_path)
     networks = load_networks(device="cpu")
-    assert_alike(networks.recognise(inks), gpu_path.recognise(inks))
+    for graph, other in zip(networks.recognise(inks[:4]), gpu_path.recognise(inks[:4]), strict=True):
+        assert decided(graph, graph.xy) == decided(other, graph.xy)
     for maps, other in zip(networks.locate(inks), gpu_path.locate(inks), strict=True):
-        np.testing.assert_allclose([maps.inside, maps.log_unit], [other.inside, other.log_unit], atol=2e-3)
+        assert abs(maps.inside - other.inside).mean() < 0.02
+        assert np.average(abs(maps.log_unit - other.log_unit), weights=other.inside + 1e-9) < 0.06
+
+
+def test_a_flat_peak_is_one_keypoint():
+    heatmap, ink = np.zeros((32, 32), np.float32), np.full((64, 64), 255, np.uint8)
+    heatmap[15, 15:17] = 0.9
+    assert supergraph.find_keypoints(heatmap, ink)[0].tolist() == [[32, 31]]
+    tensors = map(torch.as_tensor, (heatmap, ink.astype(np.float32), np.zeros((4, 4), int), [[0, 0, 64, 64]]))
+    assert peaks.find_keypoints(*tensors).xy.tolist() == [[32, 31]]
 
 
 @pytest.mark.parametrize("turns", [0, 1])
@@ -80,7 +99,7 @@ def folder(tmp_path):
     return shutil.copytree(weights.SHIPPED, tmp_path / "model")
 
 
-def test_another_folder_gives_another_model(folder, inks):
+def test_weights_from_elsewhere_are_another_model_and_need_no_ranges(folder, inks):
     assert model_id(folder) == model_id()
     tensors = load_file(folder / "reader.safetensors")
     save_file(tensors | {"backbone.heat.2.bias": np.full(4, -99, np.float32)}, folder / "reader.safetensors")

@@ -2,6 +2,7 @@ import json
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
@@ -125,5 +126,5 @@ def test_a_pruned_scout_starts_near_the_backbone_and_learns_to_come_nearer(setti
     assert second["loss"] < first["loss"] and first["features"] < 0.5  # One that gave nothing would have 2.
     assert not changed(run.out)
     networks, ink = FrozenReader(run.out), generator_for(run).tile(0).ink
-    (quick, *_), (full, *_) = networks.look(ink, quick=True), networks.look(ink)
+    quick, full = (np.multiply(*networks.look(ink, quick)[0]) for quick in (True, False))
     assert 0 < ((quick - full) ** 2).sum() < 0.5 * (full**2).sum()
