@@ -1,4 +1,4 @@
-"""What a page holds that is not chemistry: running text, plots, flow charts, machines, photographs and grids."""
+"""What a page holds that is not chemistry: running text, plots, flow charts, machines, patterns and photographs."""
 
 from itertools import pairwise
 
@@ -41,16 +41,39 @@ def add_figure(canvas: Ink, sheet: Ink, dice: Dice) -> None:
     area = canvas[top : top + dice.whole(190, 740), left : left + dice.whole(190, 740)]
     area[:] = 0
     size, width = complex(*area.shape[::-1]) - (40 + 40j), dice.whole(1, 3)
-    if dice.chance(0.14):
-        tones = dice.bulk().integers(0, 256, (dice.whole(3, 90), dice.whole(3, 90)), np.uint8)
-        area[:] = cv2.resize(tones, area.shape[::-1], interpolation=cv2.INTER_CUBIC)
+    if dice.chance(0.18):
+        area[:] = _photograph(area, dice)
     else:
-        lines = dice.one_of((_spectrum, _plot, _flow_chart, _machine, _machine, _grid))(size, dice)
+        lines = dice.one_of((_spectrum, _plot, _plot, _flow_chart, _machine, _machine, _grid, _pattern))(size, dice)
+        lines = [piece for line in lines for piece in (_dashes(line, dice) if dice.chance(0.12) else [line])]
         cv2.polylines(area, [fixed_point(line + (20 + 20j)) for line in lines], False, 255, width, shift=4)
+    degrees, zoom = dice.weighted({0: 5, 90: 2, 45: 2}), dice.between(0.8, 1.6)
     for _ in range(dice.whole(2, 14)):
         y, x = dice.whole(0, len(area) - 20), dice.whole(0, area.shape[1] - 20)
-        patch, words = area[y : y + 22, x : x + dice.whole(20, 110)], sheet[dice.whole(0, 900) :, dice.whole(0, 900) :]
-        np.maximum(patch, words[: patch.shape[0], : patch.shape[1]], out=patch)
+        words = sheet[dice.whole(0, 900) :, dice.whole(0, 900) :][:22, : dice.whole(20, 110)]
+        matrix, patch = cv2.getRotationMatrix2D((0, 0), degrees, zoom), area[y : y + 180, x : x + 180]
+        matrix[1, 2] = 150 * bool(degrees)
+        np.maximum(patch, cv2.warpAffine(words, matrix, patch.shape[::-1]), out=patch)
+
+
+def _photograph(area: Ink, dice: Dice) -> Ink:
+    """Smooth or blotchy, and often printed as a halftone."""
+    tones = dice.bulk().integers(0, 256, (dice.whole(3, 90),) * 2, np.uint8)
+    picture = cv2.resize(tones, area.shape[::-1], interpolation=cv2.INTER_CUBIC)
+    if dice.chance(0.4):
+        picture = cv2.absdiff(cv2.absdiff(picture, 128), 64) * 3
+    if dice.chance(0.4):
+        return picture
+    y, x = (
+        np.cos(along / pitch) for pitch in [dice.between(0.5, 1.5)] for along in np.ogrid[: len(area), : area.shape[1]]
+    )
+    return (picture > 128 + 127 * x * y).view(np.uint8) * 255
+
+
+def _dashes(line: Points, dice: Dice) -> list[Points]:
+    along = np.concatenate([[0], abs(np.diff(line)).cumsum()])
+    starts = np.arange(0, along[-1], pitch := dice.between(6, 24))
+    return list(np.interp(starts[:, None] + np.array([0, 0.6 * pitch]), along, line)) or [line]
 
 
 def _spot(size: complex, dice: Dice) -> complex:
@@ -76,7 +99,22 @@ def _plot(size: complex, dice: Dice) -> list[Points]:
         curve = _curve(rise.cumsum() / len(rise) + noise * dice.between(0, 0.4), size)
         marker = 6 * np.exp(2j * np.pi * np.linspace(0, 1, dice.one_of((4, 5, 9))))
         lines += [curve, *(curve[:, None] + marker if dice.chance(0.7) else ())]
-    return lines
+        for point, error in zip(curve, 40j * noise, strict=True) if dice.chance(0.4) else ():
+            lines.append(point + np.array([-5, 5, 0, 0, -5, 5]) + error * np.array([1, 1, 1, -1, -1, -1]))
+    ticks = np.linspace(0, 1, dice.whole(3, 20))[:, None]
+    tick = np.array([dice.one_of((0, 8)), -8])
+    return [*lines, *(ticks * size.real + 1j * (size.imag - tick)), *(1j * ticks * size.imag + tick)]
+
+
+def _pattern(size: complex, dice: Dice) -> list[Points]:
+    """Rows of circles, arches or waves, as in the section of a material."""
+    pitch, t = dice.between(14, 90), np.linspace(0, 1, 17)
+    wave = t + 0.3j * np.sin(2 * np.pi * t)
+    motif = pitch * dice.one_of((0.5 * np.exp(2j * np.pi * t), 0.5 * np.exp(dice.sign() * 1j * np.pi * t), wave))
+    rows, columns, shift = dice.one_of((1, 2, 9)), range(dice.whole(3, 12)), dice.one_of((0, 0.5))
+    lines = [motif + pitch * (x + y % 2 * shift + 0.87j * y + 0.5 + 0.5j) for x in columns for y in range(rows)]
+    hatch = pitch * np.array([0.6j, dice.sign() * 0.7 + 1.3j])
+    return lines + [hatch + pitch * x / 4 for x in range(4 * len(columns) * dice.chance(0.5))]
 
 
 def _flow_chart(size: complex, dice: Dice) -> list[Points]:

@@ -13,7 +13,7 @@ from molgraph.recognise.classes import UNIT
 from molgraph.synthetic.clutter import add_clutter
 from molgraph.synthetic.dice import Dice, Luck
 from molgraph.synthetic.figures import SHEET_SIDE, add_figure
-from molgraph.synthetic.geometry import fixed_point
+from molgraph.synthetic.geometry import Points, fixed_point
 from molgraph.synthetic.sketch import Sketch
 from molgraph.synthetic.style import OVERSAMPLING
 from molgraph.synthetic.tiles import PAGE_TILE_SIDE as SIDE
@@ -38,16 +38,23 @@ class Cutout(NamedTuple):
         ink = as_read(canvas, sketch.style, luck.image)
         pluses = [(plus, plus + 1) for plus in sketch.pluses]
         captions = [(g.centre - g.width / 4, g.centre + g.width / 4) for g in sketch.notes[within:]]
-        masks = [np.zeros_like(ink) for _ in range(4)]
-        for mask, lines, width in zip(
-            masks, (bonds, sketch.arrows, pluses, captions), (0.9, 0.6, 0.9, 0.7), strict=True
-        ):
-            if lines:
-                ends = fixed_point((np.array(lines) + origin) / OVERSAMPLING)
-                cv2.polylines(mask, ends, False, 255, int(width * UNIT), shift=4)
-        outlines = cv2.findContours(masks[0], cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-        cv2.drawContours(masks[0], outlines, -1, 255, cv2.FILLED)
-        return cls(ink, cv2.merge(masks))
+        structure, *others = (
+            (np.array(own) + origin) / OVERSAMPLING for own in (bonds, sketch.arrows, pluses, captions)
+        )
+        masks = [_strokes(ink, lines, width * UNIT) for lines, width in zip(others, (0.6, 0.9, 0.7), strict=True)]
+        return cls(ink, cv2.merge([structure_mask(ink, structure, UNIT), *masks]))
+
+
+def structure_mask(ink: Ink, bonds: Points, unit: float) -> Ink:
+    """What the locator is to mark: all that is near a bond, or within a ring. `bonds` has the two ends of each."""
+    mask = _strokes(ink, bonds, 0.9 * unit)
+    outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return cv2.drawContours(mask, outlines, -1, 255, cv2.FILLED)
+
+
+def _strokes(ink: Ink, lines: Points, width: float) -> Ink:
+    mask = np.zeros_like(ink)
+    return cv2.polylines(mask, fixed_point(lines), False, 255, max(1, int(width)), shift=4) if len(lines) else mask
 
 
 class _Page:

@@ -67,7 +67,7 @@ class PageTile:
 AnyTile = TypeVar("AnyTile", Tile, PageTile)
 
 
-def save_tiles(path: Path, tiles: Iterable[Tile] | Iterable[PageTile]) -> None:
+def save_tiles(path: Path, tiles: Iterable[Tile | PageTile]) -> None:
     """Writes a new .npz file, with an array for each field of each tile."""
     arrays = {f"{name}.{number}": value for number, tile in enumerate(tiles) for name, value in vars(tile).items()}
     with path.open("xb") as file:

@@ -7,11 +7,12 @@ import cv2
 import numpy as np
 
 from molgraph.locate.ink import to_ink
-from molgraph.locate.maps import STRIDE, rescale
+from molgraph.locate.maps import STRIDE, decimate, rescale
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
 from molgraph.recognise.classes import GLYPHS, UNIT, Edge, Mark, Script
 from molgraph.recognise.drawing import Drawing
+from molgraph.synthetic.pages import structure_mask
 from molgraph.synthetic.tiles import BORDER, PAGE_TILE_SIDE, TILE_SHAPE, PageTile, Tile
 from molgraph.training.supply import IGNORED
 from molgraph.verify.footprint import footprint
@@ -22,7 +23,7 @@ Link = tuple[complex, complex, Edge]
 _COARSE_UNITS = (13, 22)
 """Pixels to the unit in the coarse copy. A patent at 100 dpi has about 17."""
 _PAGE_SIDES = (800, 1300)
-_WINDOWS_A_PAGE = 3
+_WINDOWS_A_PAGE, _WINDOWS_A_SIGHT = 3, 2
 
 
 def drawing_tiles(drawing: Drawing, spelling: Sequence[Link], page: Ink, random: np.random.Generator) -> Iterator[Tile]:
@@ -43,14 +44,26 @@ def drawing_tiles(drawing: Drawing, spelling: Sequence[Link], page: Ink, random:
         yield from _windows(Tile(rescale(copy, factor / scale), xy.astype(np.float32), nodes, scripts, edges), random)
 
 
-def empty_page_tiles(page: Ink, random: np.random.Generator) -> Iterator[PageTile]:
-    """Windows on a page that has no structure. Which way up it lies is not known."""
-    small, blank = rescale(page, random.uniform(*_PAGE_SIDES) / max(page.shape)), (PAGE_TILE_SIDE // STRIDE,) * 2
-    for _ in range(_WINDOWS_A_PAGE):
-        ink, _ = _window(small, (PAGE_TILE_SIDE,) * 2, random)
+def page_tiles(
+    page: Ink, drawings: Sequence[Drawing], sights: Sequence[Rect], random: np.random.Generator
+) -> Iterator[PageTile]:
+    """Windows on a page that has these drawings and no other: some anywhere, and some on each of the `sights`.
+
+    Which way up it lies is not known.
+    """
+    for sight in [None] * _WINDOWS_A_PAGE + list(sights) * _WINDOWS_A_SIGHT:
+        factor = random.uniform(*_PAGE_SIDES) / max(page.shape)
+        small = rescale(page, factor)
+        ink, corner = _window(small, (PAGE_TILE_SIDE,) * 2, random, sight and sight.scaled(factor))
+        inside, log_unit = np.zeros_like(ink), np.zeros(ink.shape, np.float32)
+        for drawing in drawings:
+            bonds = np.array([(bond.begin.at, bond.end.at) for bond in drawing.bonds]) * factor - complex(*corner)
+            own = structure_mask(ink, bonds, drawing.unit * factor) > 0
+            inside[own], log_unit[own] = 255, np.log(drawing.unit * factor)
         if ink.any():
-            nothing = np.zeros(blank, np.uint8)
-            yield PageTile(ink, nothing, np.zeros(blank, np.float32), nothing, nothing, nothing, IGNORED)
+            inside, middles = decimate(inside, STRIDE), slice(STRIDE // 2, None, STRIDE)
+            nothing = np.zeros_like(inside)
+            yield PageTile(ink, inside, log_unit[middles, middles].copy(), nothing, nothing, nothing, IGNORED)
 
 
 def _keypoints(drawing: Drawing) -> dict[complex, tuple[int, int]]:
@@ -84,8 +97,11 @@ def _windows(whole: Tile, random: np.random.Generator) -> Iterator[Tile]:
             yield Tile(ink, xy[inside], whole.nodes[inside], whole.scripts[inside], edges)
 
 
-def _window(ink: Ink, shape: tuple[int, int], random: np.random.Generator) -> tuple[Ink, np.ndarray]:
-    """A random window that is within the picture or around it, and the x and y of its corner."""
-    slack = np.subtract(ink.shape, shape)[::-1]
-    corner = random.integers(np.minimum(slack, 0), np.maximum(slack, 0), endpoint=True)
+def _window(
+    ink: Ink, shape: tuple[int, int], random: np.random.Generator, part: Rect | None = None
+) -> tuple[Ink, np.ndarray]:
+    """A random window that is within the picture, or a `part` of it, or around that; and the x and y of its corner."""
+    part = part or Rect.of(ink)
+    slack = np.subtract((part.width, part.height), shape[::-1])
+    corner = part[:2] + random.integers(np.minimum(slack, 0), np.maximum(slack, 0), endpoint=True)
     return cv2.warpAffine(ink, np.column_stack([np.eye(2), -corner]), shape[::-1]), corner

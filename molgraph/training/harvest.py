@@ -17,19 +17,22 @@ from molgraph.evaluation.references import Target, parse_molblock
 from molgraph.evaluation.sets import read_set
 from molgraph.flags import Flag
 from molgraph.grouping import connected
+from molgraph.locate.regions import find_regions
 from molgraph.reading.cases import Case, Examiner
 from molgraph.reading.sheet import Sheet
 from molgraph.recognise.classes import Edge
 from molgraph.recognise.drawing import Drawing
 from molgraph.recognise.view import PLAIN, Look, View
 from molgraph.sources import NotADocument, list_sources, load_image, open_document
-from molgraph.synthetic.tiles import AnyTile, PageTile, Tile, save_tiles
+from molgraph.synthetic.tiles import PageTile, Tile, save_tiles
 from molgraph.training.alignment import corrected, neighbours
-from molgraph.training.cutting import Link, drawing_tiles, empty_page_tiles
+from molgraph.training.cutting import Link, drawing_tiles, page_tiles
 from molgraph.training.supply import PREFIXES
+from molgraph.verify import plausible
 from molgraph.verify.ink import audit
 
 _SURE = 0.95
+_CLEAR = 0.8
 _LOOKS = PLAIN, Look(1.25)
 _HARMLESS = {Flag.MARKUSH, Flag.FRAGMENT}
 _SPOILT = {Flag.CUT_OFF, Flag.POLYMER}
@@ -41,11 +44,17 @@ class Harvester:
         self.examiner, self.random = examiner, np.random.default_rng(0)
         self.outcomes: Counter[str] = Counter()
 
-    def unlabelled(self, inputs: Sequence[str]) -> Iterator[Tile]:
-        """From drawings that read alike at two scales, surely and with no flag. These tiles are model-labelled."""
+    def unlabelled(self, inputs: Sequence[str]) -> Iterator[Tile | PageTile]:
+        """From drawings that read alike at two scales, surely and with no flag. These tiles are model-labelled.
+
+        A page on which all that the locator marks is plainly a drawing gives tiles for the locator too.
+        """
         for sheet in self._sheets(inputs):
             try:
                 cases = self.examiner.open_pages([sheet])
+                if cases and all(map(_is_drawing, cases)):
+                    drawings = [part.drawing for case in cases for part in case.readings[0].parts]
+                    yield from page_tiles(sheet.ink, drawings, [case.region.rect for case in cases], self.random)
                 for look in _LOOKS:
                     self.examiner.read(cases, look)
                     self.outcomes["doubtful"] += sum(not _is_sure(case) for case in cases)
@@ -77,9 +86,11 @@ class Harvester:
                 self.outcomes["unlike the molfile"] += 1
 
     def without_structures(self, inputs: Sequence[str]) -> Iterator[PageTile]:
+        """Most tiles show what the locator now takes for a drawing."""
         for sheet in self._sheets(inputs):
             self.outcomes["without structures"] += 1
-            yield from empty_page_tiles(sheet.ink, self.random)
+            [regions] = find_regions([sheet.ink], self.examiner.networks.locate)
+            yield from page_tiles(sheet.ink, [], [region.rect for region in regions], self.random)
 
     def _confirmed(self, case: Case, target: Target) -> tuple[Drawing, str] | None:
         reading = case.readings[-1]
@@ -134,22 +145,31 @@ class Harvester:
                 self.outcomes["unreadable"] += 1
 
 
+def _is_drawing(case: Case) -> bool:
+    return not any(plausible.is_noise(part.drawing, _CLEAR) for part in case.readings[0].parts)
+
+
 def _is_sure(case: Case) -> bool:
     last = case.readings[-1]
     is_one = len(last.parts) == 1 and last.smiles is not None and not last.parts[0].repairs
     return is_one and last.confidence > _SURE and last.flags <= _HARMLESS
 
 
-def store(tiles: Iterable[AnyTile], folder: Path) -> int:
+def store(tiles: Iterable[Tile | PageTile], folder: Path) -> int:
     """Files are named for what they hold, so none is overwritten and the same harvest adds nothing. Gives the count."""
     count, rest = 0, iter(tiles)
     while some := list(islice(rest, _TILES_A_FILE)):
-        digest = hashlib.sha256(b"".join(tile.ink.tobytes() for tile in some)).hexdigest()[:16]
-        file = folder / f"{PREFIXES[type(some[0])]}-{digest}.npz"
-        folder.mkdir(parents=True, exist_ok=True)
-        if not file.exists():
-            file.with_suffix(".part").unlink(missing_ok=True)
-            save_tiles(file.with_suffix(".part"), some)
-            file.with_suffix(".part").rename(file)
+        for kind in {type(tile) for tile in some}:
+            _write([tile for tile in some if type(tile) is kind], folder)
         count += len(some)
     return count
+
+
+def _write(tiles: Sequence[Tile | PageTile], folder: Path) -> None:
+    digest = hashlib.sha256(b"".join(tile.ink.tobytes() for tile in tiles)).hexdigest()[:16]
+    file = folder / f"{PREFIXES[type(tiles[0])]}-{digest}.npz"
+    folder.mkdir(parents=True, exist_ok=True)
+    if not file.exists():
+        file.with_suffix(".part").unlink(missing_ok=True)
+        save_tiles(file.with_suffix(".part"), tiles)
+        file.with_suffix(".part").rename(file)

@@ -10,7 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from molgraph.networks.locator import FEATURES, Locator
 from molgraph.synthetic.tiles import PageTile
 from molgraph.training.settings import Settings
-from molgraph.training.supply import Supply
+from molgraph.training.supply import IGNORED, Supply
 from molgraph.training.task import Batch, Losses, Task, as_input, class_loss, fast_convolutions, start_silent
 
 _MASKS = ("arrows", "pluses", "captions")
@@ -30,10 +30,11 @@ class LocatorTask(Task):
         features = features.float()
         (inside, log_unit), known = self.locator.maps(features), batch["log_unit"] > 0
         masks = zip(_MASKS, self.heads.masks(features).unbind(1), strict=True)
+        is_drawn = (batch["turns"] != IGNORED)[:, None, None].float()  # Of a real page only the structures are known.
         return {
             "inside": 4 * binary_cross_entropy_with_logits(inside, batch["inside"] / 255),
             "log_unit": ((log_unit - batch["log_unit"]).abs() * known).sum() / known.sum().clamp(min=1),
-            **{name: binary_cross_entropy_with_logits(logits, batch[name] / 255) for name, logits in masks},
+            **{name: binary_cross_entropy_with_logits(logits, batch[name] / 255, is_drawn) for name, logits in masks},
             "turns": 0.05 * class_loss(self.heads.turns(features).mean((2, 3)), batch["turns"]),
         }
 

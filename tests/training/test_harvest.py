@@ -58,6 +58,11 @@ def test_sure_readings_of_a_page_become_tiles_that_training_takes(inputs, settin
     assert "2 agreed, 1 unreadable" in harvest(inputs)
     tiles = inputs.parent / "tiles"
     assert taught(tiles) == {AMIDE, PHENOL}
+    windows = [tile for file in tiles.glob("pages-*") for tile in load_tiles(file, PageTile)]
+    assert len(windows) >= 4
+    for tile in windows:  # The page has no other ink, and a label may stick out.
+        marked = cv2.dilate(tile.inside, np.ones((9, 9), np.uint8)).repeat(4, 0).repeat(4, 1)
+        assert tile.ink[marked > 0].sum() > 0.9 * tile.ink.sum()
     task = Run(settings(tiles=(tiles,), stored_share=1.0)).task
     assert all(pick.is_stored for pick in task.batches.supply.picks(0))
     assert sum(task(task.batches(0)).values()) < 0.1
