@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import log2
 from typing import TypeAlias
 
 import cv2
@@ -31,14 +32,23 @@ Locate: TypeAlias = Callable[[Sequence[Ink]], list[LocatorMaps]]
 def decimate(ink: Ink, step: int) -> Ink:
     """Shrinks by a whole number, which is several times faster than by any other."""
     whole = ink[: len(ink) // step * step, : ink.shape[1] // step * step]
-    return cv2.resize(whole, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
+    while step % 2 == 0:  # OpenCV has a fast kernel only for halving.
+        whole, step = cv2.resize(whole, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), step // 2
+    return (
+        whole
+        if step == 1
+        else np.ascontiguousarray(cv2.blur(whole, (step, step))[step // 2 :: step, step // 2 :: step])
+    )
 
 
 def rescale(ink: Ink, factor: float) -> Ink:
     if min(ink.shape) * factor < 1:
         return np.zeros((1, 1), np.uint8)
     if factor < 0.5:
-        return cv2.resize(ink, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
+        step = 2 ** int(log2(1 / factor))
+        ink, factor = decimate(ink, step), factor * step
+        if factor > 0.7:  # Sharp enough as it is.
+            return cv2.resize(ink, None, fx=factor, fy=factor, interpolation=cv2.INTER_LINEAR)
     if factor < 0.9:
         ink = cv2.GaussianBlur(ink, (3, 3), 0.35 / factor)
     return cv2.resize(ink, None, fx=factor, fy=factor, interpolation=cv2.INTER_LINEAR)

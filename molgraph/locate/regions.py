@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 from numpy.typing import NDArray
 
-from molgraph.locate.maps import STRIDE, Locate, LocatorMaps, decimate, rescale
+from molgraph.locate.maps import STRIDE, Locate, LocatorMaps, rescale
 from molgraph.locate.masks import blots, look_up
 from molgraph.locate.prose import windows
 from molgraph.locate.rect import Rect
@@ -51,18 +51,13 @@ def find_regions(pages: Sequence[Ink], locate: Locate) -> list[list[Region]]:
 
 
 def _look(pages: Sequence[Ink], factors: Sequence[float], locate: Locate) -> list[list[Region]]:
-    shrunk = list(map(_shrunk, pages, factors))
+    shrunk = list(map(rescale, pages, factors))
     views = [(index, window.scaled(1 / STRIDE)) for index, small in enumerate(shrunk) for window in windows(small)]
     found = locate([shrunk[index][cells.scaled(STRIDE).slices] for index, cells in views]) if views else []
     whole = [LocatorMaps.blank(small) for small in shrunk]
     for (index, cells), maps in zip(views, found, strict=True):
         whole[index].inside[cells.slices], whole[index].log_unit[cells.slices] = maps.inside, maps.log_unit
     return list(map(_regions, pages, whole, factors))
-
-
-def _shrunk(ink: Ink, factor: float) -> Ink:
-    step = max(1, min(int(1 / factor), *ink.shape))
-    return rescale(decimate(ink, step), factor * step)
 
 
 def _regions(page: Ink, maps: LocatorMaps, factor: float) -> list[Region]:

@@ -41,7 +41,8 @@ class Sheet:
     @cached_property
     def inked(self) -> Rect:
         """Around all the ink."""
-        return Rect.around(self.ink > 100)
+        rows, columns = (np.flatnonzero(self.ink.max(axis) > 100) for axis in (1, 0))
+        return Rect.spanning(columns[[0, -1]] + 1j * rows[[0, -1]]) if len(rows) else Rect(0, 0, 0, 0)
 
     def text(self, ocr: Ocr | None) -> PageText:
         return PageText(self.ink, self.layer, self.turns, ocr)

@@ -34,7 +34,12 @@ class Context:
 
     def __init__(self, text: PageText, parts: Sequence[Part], abbreviations: Abbreviations, single: bool) -> None:
         self.text, self.parts, self.abbreviations, self.single = text, parts, abbreviations, single
-        self.left = text.ink & ~footprint([part.drawing for part in parts], Rect.of(text.ink))
+        self.left = text.ink.copy()
+        for part in parts:
+            window = Rect.union([part.box, Rect.spanning(part.drawing.points)]).grown(2 * part.drawing.unit) & Rect.of(
+                text.ink
+            )
+            self.left[window.slices] &= ~footprint([part.drawing], window)
         self.unit = float(np.median([part.drawing.unit for part in parts]))
         self.furniture = find_furniture(self.left, self.unit)
         self.notes: list[Note] = []

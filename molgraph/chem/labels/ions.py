@@ -1,6 +1,7 @@
 """Counter-ions, acids and solvates: written beside a drawing, or drawn as a part of it."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -50,13 +51,18 @@ def _multiple(text: str) -> Fraction | None:
 
 def is_counter_ion(mol: Chem.Mol, abbreviations: Abbreviations) -> bool:
     """Whether a sanitised part of a drawing is a known salt former or solvate, whatever its protons and stereo."""
-    return _skeleton(mol) in _skeletons(abbreviations)
+    known = _skeletons(abbreviations).get(mol.GetNumHeavyAtoms())
+    return known is not None and _skeleton(mol) in known
 
 
 @lru_cache(maxsize=8)
-def _skeletons(abbreviations: Abbreviations) -> frozenset[str]:
+def _skeletons(abbreviations: Abbreviations) -> dict[int, set[str]]:
+    """By their number of atoms."""
+    skeletons = defaultdict(set)
     with rdBase.BlockLogs():
-        return frozenset(_skeleton(Chem.MolFromSmiles(smiles)) for smiles in set(abbreviations.ions.values()))
+        for mol in map(Chem.MolFromSmiles, set(abbreviations.ions.values())):
+            skeletons[mol.GetNumHeavyAtoms()].add(_skeleton(mol))
+    return skeletons
 
 
 def _skeleton(mol: Chem.Mol) -> str:
