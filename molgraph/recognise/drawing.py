@@ -99,6 +99,8 @@ class Drawing:
     """The labels that stand for a ring drawn as a circle."""
     strokes: list[NDArray[np.complex128]] = field(default_factory=list, repr=False)
     """The lines of its brackets and circles."""
+    numbers: list[Rect] = field(default_factory=list, repr=False)
+    """Where its atoms are numbered."""
 
     @property
     def inscriptions(self) -> list[Inscription]:

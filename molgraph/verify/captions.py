@@ -15,8 +15,11 @@ from molgraph.verify.fusion import has_stereo
 from molgraph.verify.neighbours import REACH
 from molgraph.verify.part import Part
 
-# It allows for how the reader sees text: no spaces, and ? for a glyph that it does not know.
-_CAPTION = re.compile(r"(?!1$)[A-EGJ-M]?[-?]?\d+[a-z]?|[(\[?].+[)\]?]|[IV]{2,4}[a-z]?|abs|,?or|,?and|.*[a-z]{4}.*")
+# It allows for how the reader sees text: no spaces, letters for square brackets, and ? for an unknown glyph.
+_CAPTION = re.compile(
+    r"(?!1$)[A-EGJ-M]?[-?]?\d+[a-z]?|[(\[?].+[)\]?]|[fiIjJ]\d+[a-z]?[IjJ]|[IV]{2,4}[a-z]?"
+    r"|abs|,?or|,?and|Ch.ra.|.*[a-z]{4}.*"
+)
 
 # Lengths are in units.
 _LONG_TEXT = 2.5

@@ -82,10 +82,11 @@ class Compound:
             flags.add(Flag.UNCLEAR_STEREO)
         stereo = [part.stereo_confidence for part in parts if part.stereo_confidence is not None]
         atoms, bonds = confidences(mol)
+        chances = {id(part.votes): part.confidence for part in parts}  # Parts that were voted on together count once.
         return replace(
             unresolved,
             smiles=written.smiles,
-            confidence=float(prod(part.confidence for part in parts) * prod(ion.confidence for ion in self.ions)),
+            confidence=float(prod(chances.values()) * prod(ion.confidence for ion in self.ions)),
             flags=tuple(sorted(flags)),
             molblock=written.molblock,
             stereo_confidence=float(prod(stereo)) if stereo else None,

@@ -33,6 +33,8 @@ def footprint(drawings: Sequence[Drawing], window: Rect, scale: float = 1) -> In
                 cv2.circle(mask, centre, round(scale * size * _MARK_RADII[site.mark]), 255, cv2.FILLED)
         for stroke in drawing.strokes:
             cv2.polylines(mask, [_pixels(stroke) - corner], False, 255, round(0.3 * size))
+        for number in drawing.numbers:
+            cv2.rectangle(mask, *(np.reshape(number.grown(1), (2, 2)) - corner).tolist(), 255, cv2.FILLED)
     return mask
 
 

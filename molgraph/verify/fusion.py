@@ -55,11 +55,15 @@ def is_settled(votes: Sequence[Vote]) -> bool:
         is_fair = last.smiles and last.confidence > _TRUSTED and MISREAD.isdisjoint(last.flags)
         if is_fair or _is_repeat(last, earlier) or len(votes) == _MOST_VOTES_IF_INCURABLE:
             return True
+    if last.confidence > _CERTAIN and _is_repeat(last, [vote for vote in earlier if vote.confidence > _CERTAIN]):
+        return True  # Any fault is the drawing's own.
     sure = _SCOUT_SURE if last.voter == SCOUT else _SURE
     if not last.smiles or last.confidence < sure or MISREAD.intersection(last.flags):
         return False
     if _is_repeat(last, earlier):
         return True
+    if last.confidence < _CERTAIN and any(vote.confidence > _TRUSTED and not vote.flags for vote in earlier):
+        return False
     doubts = INCOMPLETE if last.confidence > _CERTAIN else INCOMPLETE | _UNCLEAR
     return doubts.isdisjoint(last.flags) and sum(map(_credence, earlier)) < (1 - _CLEAR_MAJORITY) * _credence(last)
 

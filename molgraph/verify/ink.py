@@ -25,6 +25,8 @@ _OVERSHOOT = 0.45
 _BESIDE = 0.55
 _LONG_LINE = 2.2
 _REACH = 2.0
+_DASH = (0.05, 0.45)
+_FIRST_DASH, _LAST_DASH = 0.55, 1.3
 
 _CORE = 0.55
 _PROBES = np.array([0.16, 0.22, 0.28])[:, None] + 1j * np.linspace(-0.11, 0.11, 25)
@@ -59,7 +61,9 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
     if neighbours := [other for other in explained if window.holds(other.points).any()]:
         left &= ~footprint(neighbours, window)
 
-    for piece, gap in _pieces(left, own, drawing.unit):
+    pieces, specks = _pieces(left, own, drawing.unit)
+    strays += _broken_lines(np.array(specks, complex) + window.corner, drawing)
+    for piece, gap in pieces:
         piece = piece.moved(window.corner)
         extent = max(piece.width, piece.height) / drawing.unit
         if gap <= max(_TOUCHING, 1.5 / drawing.unit):
@@ -120,19 +124,39 @@ def _second_lines(drawing: Drawing) -> list[Rect]:
     return [Rect(0, 0, 1, 1).moved(middle).grown(_SECOND_LINE * drawing.unit) for middle in middles]
 
 
-def _pieces(left: Ink, own: Ink, unit: float) -> Iterator[tuple[Rect, float]]:
-    """Each piece of unexplained ink that is near and more than a speck, and its distance from the explained."""
+def _pieces(left: Ink, own: Ink, unit: float) -> tuple[list[tuple[Rect, float]], list[complex]]:
+    """Each piece of unexplained ink that is near and more than a speck, with its distance from the explained.
+
+    Also the centre of each that is small enough to be a dash or a rung.
+    """
+    pieces: list[tuple[Rect, float]] = []
     if not left.any():
-        return
+        return pieces, []
     joined = cv2.morphologyEx(left, cv2.MORPH_CLOSE, box_kernel(_CRACK * unit, _CRACK * unit))
     contours, nesting = cv2.findContours(joined, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    for outer in np.flatnonzero(nesting[0, :, 3] < 0).tolist():
-        rect = Rect.sized(*cv2.boundingRect(contours[outer]))
+    rects = {k: Rect.sized(*cv2.boundingRect(contours[k])) for k in np.flatnonzero(nesting[0, :, 3] < 0).tolist()}
+    extents = {k: max(rect.width, rect.height) / unit for k, rect in rects.items()}
+    for outer, rect in ((k, rect) for k, rect in rects.items() if extents[k] > _SPECK):
         around = rect.grown(_BESIDE * unit) & Rect.of(own)
-        if max(rect.width, rect.height) > _SPECK * unit and (explained := own[around.slices]).any():
+        if (explained := own[around.slices]).any():
             piece = np.zeros_like(explained)
             cv2.drawContours(piece, contours, outer, 1, cv2.FILLED, cv2.LINE_8, nesting, 1, (-around.x0, -around.y0))
-            yield rect, cv2.minMaxLoc(cv2.distanceTransform(1 - explained, cv2.DIST_L2, 3), piece)[0] / unit
+            pieces.append((rect, cv2.minMaxLoc(cv2.distanceTransform(1 - explained, cv2.DIST_L2, 3), piece)[0] / unit))
+    return pieces, [rect.centre for k, rect in rects.items() if _DASH[0] < extents[k] < _DASH[1]]
+
+
+def _broken_lines(dashes: NDArray[np.complex128], drawing: Drawing) -> list[Rect]:
+    """Rows of three or more that lead away from an atom, as a dashed or hashed bond does that the reader missed."""
+    offsets = (dashes - drawing.points[:, None]) / drawing.unit
+    lines = []
+    for atom in np.flatnonzero((abs(offsets) < _FIRST_DASH).any(1)):
+        near = offsets[atom][abs(offsets[atom]) < _LAST_DASH]
+        seen = near / (near / abs(near))[:, None]  # Along the way to each in turn.
+        in_line = (seen.real > 0) & (abs(seen.imag) < _TOUCHING)
+        for row in in_line[in_line.sum(1) >= max(3, len(near) / 2)][:1]:
+            if abs(near[row]).min() < _FIRST_DASH:
+                lines.append(Rect.spanning(drawing.points[atom] + near[row] * drawing.unit))
+    return lines
 
 
 def _is_passing_line(piece: Rect, drawing: Drawing) -> bool:

@@ -20,10 +20,12 @@ from molgraph.recognise.notation import with_notation
 from molgraph.structure import Vote
 from molgraph.verify import plausible
 from molgraph.verify.edges import Bounds, is_cut_off
-from molgraph.verify.ink import audit, has_gap, touch
+from molgraph.verify.ink import Audit, audit, has_gap, touch
+from molgraph.verify.numbering import atom_numbers
 
 _DESPITE_A_GAP = 0.95
 """Enough for the backbone to decide alone, but not for the scout, which may close a ring across a gap."""
+_WORTH_NUMBERING = 0.3
 _LEAST_UNIT = 14
 """In pixels. Capitals are then about six high."""
 
@@ -75,7 +77,7 @@ def examine(
     parts = []
     for drawing in owned:
         mol, flags = build(drawing, abbreviations)
-        found = audit(drawing, page, [other for other in (*bonded, *ions) if other is not drawing])
+        found = _audit(drawing, page, [other for other in (*bonded, *ions) if other is not drawing])
         doubts = {
             Flag.UNEXPLAINED_INK: bool(found.strays) or any(touch(drawing, other, page) for other in strangers),
             Flag.CUT_OFF: is_cut_off(drawing, found.box, page, bounds),
@@ -86,6 +88,14 @@ def examine(
         parts.append(Part(drawing, found.box, mol, flags, confidence, found.strays, found.marginalia, ions))
     clusters = connected(parts, [pair for pair in combinations(parts, 2) if _may_be_one(*pair, page)])
     return [[part.flagged(Flag.DISCONNECTED) for part in cluster] if cluster[1:] else cluster for cluster in clusters]
+
+
+def _audit(drawing: Drawing, page: Ink, others: Sequence[Drawing]) -> Audit:
+    """Atom numbers are looked for only where ink is left over beside a likely drawing."""
+    found = audit(drawing, page, others)
+    if (found.strays or found.marginalia) and drawing.confidence > _WORTH_NUMBERING:
+        drawing.numbers = atom_numbers(drawing, page)
+    return audit(drawing, page, others) if drawing.numbers else found
 
 
 def _may_be_one(one: Part, other: Part, page: Ink) -> bool:

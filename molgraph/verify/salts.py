@@ -13,6 +13,7 @@ from molgraph.flags import Flag
 from molgraph.locate.furniture import Furniture
 from molgraph.locate.rect import Rect
 from molgraph.recognise.classes import Script
+from molgraph.recognise.drawing import Site
 from molgraph.recognise.notes import Note
 from molgraph.verify.compound import Compound, WrittenIon
 from molgraph.verify.neighbours import stands_between, within_sight
@@ -23,7 +24,8 @@ _BESIDE = 3.5
 _AMOUNT = 1.6
 
 _CLEARLY_NEARER = 1.3
-_LEGIBLE = 0.5
+_LEGIBLE, _SURE, _CERTAIN = 0.5, 0.8, 0.995
+_USUAL_AMOUNT = 4
 _SALT_LIKE = re.compile(
     r"(?<!C)H-?C([lI1]|\b)|C[lI]+-?H|Br-?H|H-?Br|TFA|H2O|CO2H|COOH|SO[34]|PO4|^\d?(Na|Li|Ca|Mg)$|^\d?[A-Z][a-z]\d?\+$|^\d?(Cl|Br|X)-$"
     r"|(?i:sa[l1i]t|ch[l1i]or[il1]de|brom[il1]de|(mar|ma[l1i]e|sy[l1i]|tr|[l1i]f|ph|cet|xa[l1i]|ydr)ate$)"
@@ -75,9 +77,7 @@ class Salts:
 
     def _mentions(self) -> list[tuple[Note, list[Ion]]]:
         """The notes that name a salt, with their ions where those are known."""
-        parsed = [
-            (note, self._ions_in(_RUN_TOGETHER.get(note.label.text) or glyphs_of(note.label))) for note in self.formulas
-        ]
+        parsed = [(note, self._ions_in(_meant(note.label))) for note in self.formulas]
         known = [(note, ions) for note, ions in parsed if ions]
         rest = (note for note in (*self.formulas, *self.words) if all(note.box != other.box for other, _ in known))
         return known + [(note, []) for note in rest if _is_salt_like(note.label.text)]
@@ -96,7 +96,10 @@ class Salts:
         fixed = [WrittenIon(ion.mol, ion.multiple, note.box, note.label.confidence) for ion in ions if ion.multiple]
         compound.ions += fixed
         is_odd = any(one.text != other.text and one.text in other.text for one, other in permutations(ions, 2))
-        is_guess = note.label.confidence < _LEGIBLE or note.label.text in _RUN_TOGETHER
+        # Any amount makes a valid salt, so nothing but the reader's doubt shows that the x of xHCl was read as an 8.
+        amounts = {ion.multiple for ion in fixed}
+        least = _LEGIBLE if amounts <= {1} else _SURE if max(amounts) <= _USUAL_AMOUNT else _CERTAIN
+        is_guess = note.label.confidence < least or note.label.text in _RUN_TOGETHER
         if not ions or len(fixed) < len(ions) or is_odd or is_guess:
             _doubt([compound])
         self._check_amount(note.box, compound)
@@ -137,7 +140,11 @@ class Salts:
             _doubt([compound])
 
     def _is_ion(self, part: Part) -> bool:
-        return part.mol is not None and part.mol.GetNumAtoms() < 35 and is_counter_ion(part.mol, self.abbreviations)
+        return part.mol is not None and is_counter_ion(part.mol, self.abbreviations)
+
+
+def _meant(label: Site) -> tuple[Glyph, ...]:
+    return _RUN_TOGETHER[label.text] if label.text in _RUN_TOGETHER and label.confidence else glyphs_of(label)
 
 
 def _is_salt_like(text: str) -> bool:

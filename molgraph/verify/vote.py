@@ -67,7 +67,7 @@ def elect(readings: Sequence[Reading], calibration: Calibration) -> list[Part]:
     return [
         replace(
             part.flagged(*flags),
-            confidence=chance ** (1 / len(best.parts)),
+            confidence=chance,
             stereo_confidence=stereo_chance if any(has_stereo(vote.smiles) for vote in verdict.allies) else None,
             votes=votes,
             rivals=rivals,
