@@ -44,7 +44,7 @@ def export(folder: Path = GRAPHS) -> None:
 def _traced(model: Model, step: Callable[..., Any], inputs: dict[str, tuple[Tensor, list[int]]]) -> onnx.ModelProto:
     """`inputs` has an example of each, and the axes whose size varies."""
     model.forward, file = step, io.BytesIO()
-    torch.onnx.register_custom_op_symbolic("aten::scatter_add", _add_rows, 16)
+    torch.onnx.register_custom_op_symbolic("aten::scatter_add", _add_rows, 16)  # type: ignore[attr-defined]
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             model,

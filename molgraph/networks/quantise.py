@@ -20,7 +20,7 @@ _EPSILON = 1e-5
 
 def quantised(weights: Arrays, ranges: Ranges) -> dict[str, np.ndarray]:
     """What `integer_graph` names. The last layer stays in floats, as a peak's place needs finer steps than a byte's."""
-    numbers = {}
+    numbers: dict[str, np.ndarray] = {}
     for index, (layer, (greatest_input, least, greatest)) in enumerate(ranges.items()):
         kernel, bias = _folded(weights, layer)
         input_step, step = max(greatest_input, _EPSILON) / _LEVELS, max(greatest - least, _EPSILON) / _LEVELS

@@ -23,6 +23,7 @@ _CAPTION = re.compile(
 
 # Lengths are in units.
 _LONG_TEXT = 2.5
+_ARROW_END, _BARB = 2.2, 0.25
 _WORD = (1.4, 5.5)
 
 
@@ -54,8 +55,19 @@ def check(
         unit = part.drawing.unit
         prose = [run for run in furniture.texts if run.width > _LONG_TEXT * unit and run.height < run.width / 2]
         harmless = [*captions, *prose, *(piece.box for piece in compound.ions)]
+        harmless += [end for line in furniture.lines for end in _ends(line, unit)]
         if not all(_lies_in(piece, harmless) for piece in part.marginalia):
             compound.flags.add(Flag.UNEXPLAINED_INK)
+
+
+def _ends(line: Rect, unit: float) -> list[Rect]:
+    """Where an arrow has its head and its tail."""
+    (x, y), along, across = (line.centre.real, line.centre.imag), _ARROW_END * unit, _BARB * unit
+    if line.width > line.height:
+        spans = [(x0, y - across, x0 + along + across, y + across) for x0 in (line.x0 - across, line.x1 - along)]
+    else:
+        spans = [(x - across, y0, x + across, y0 + along + across) for y0 in (line.y0 - across, line.y1 - along)]
+    return [Rect(*map(round, span)) for span in spans]
 
 
 def _lies_in(piece: Rect, boxes: Sequence[Rect]) -> bool:

@@ -25,6 +25,7 @@ _OVERSHOOT = 0.45
 _BESIDE = 0.55
 _LONG_LINE = 2.2
 _REACH = 2.0
+_CLEAR = 0.25
 _DASH = (0.05, 0.45)
 _FIRST_DASH, _LAST_DASH = 0.55, 1.3
 
@@ -54,7 +55,8 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
     atoms = Rect.spanning(drawing.points - window.corner)
     for line, rule in _rules(inked, left, atoms, drawing.unit):
         own[line.slices][rule] = left[line.slices][rule] = 0
-        if places := [place for place in _second_lines(drawing) if (place & line.moved(window.corner)).area]:
+        left[_beyond(line, atoms, drawing.unit, left).slices] = 0
+        if places := [place for place in _second_lines(drawing, line) if (place & line.moved(window.corner)).area]:
             ruled = np.argwhere(rule) @ np.array([1j, 1]) + line.corner + window.corner
             strays += [place for place in places if place.holds(ruled).any()]
     box = (Rect.around(own.view(bool)) if own.any() else atoms).moved(window.corner)
@@ -112,15 +114,28 @@ def _rules(inked: Ink, left: Ink, atoms: Rect, unit: float) -> Iterator[tuple[Re
     for level, reached in ((True, left[:, span.x0 : span.x1].any(0)), (False, left[span.y0 : span.y1].any(1))):
         if reached.mean() > 0.5:
             runs = long_runs(inked, _LONG_LINE * unit, level)
-            for line in outlines(runs):
+            mend = box_kernel(3, _CRACK * unit) if level else box_kernel(_CRACK * unit, 3)
+            for line in outlines(cv2.dilate(runs, mend)):
                 shared = line & span
                 if (shared.width == span.width) if level else (shared.height == span.height):
                     yield line, runs[line.slices] > 0
 
 
-def _second_lines(drawing: Drawing) -> list[Rect]:
-    """Where a rule would have passed for the second line of a multiple bond."""
-    middles = ((bond.begin.at + bond.end.at) / 2 for bond in drawing.bonds if bond.kind.order > 1)
+def _beyond(rule: Rect, atoms: Rect, unit: float, window: Ink) -> Rect:
+    """The far side of a rule that has all the atoms well to one side: the next cell of a table."""
+    whole, inner = Rect.of(window), atoms.grown(_CLEAR * unit)
+    if rule.width > rule.height:
+        sides = whole._replace(y1=rule.y0), whole._replace(y0=rule.y1)
+    else:
+        sides = whole._replace(x1=rule.x0), whole._replace(x0=rule.x1)
+    return next((side for side in sides if not (side & inner).area), Rect(0, 0, 0, 0))
+
+
+def _second_lines(drawing: Drawing, rule: Rect) -> list[Rect]:
+    """Where a rule would have passed for the second line of a multiple bond that runs along it."""
+    across = 1 if rule.width < rule.height else 1j
+    along = (bond for bond in drawing.bonds if abs(((bond.end.at - bond.begin.at) / across).real) < 0.3 * bond.length)
+    middles = ((bond.begin.at + bond.end.at) / 2 for bond in along if bond.kind.order > 1)
     return [Rect(0, 0, 1, 1).moved(middle).grown(_SECOND_LINE * drawing.unit) for middle in middles]
 
 

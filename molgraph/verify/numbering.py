@@ -1,13 +1,13 @@
 """Finds the numbers that a drawing gives its atoms. They change nothing, but would pass for unexplained ink."""
 
 import re
-from itertools import combinations
+from itertools import combinations, compress
 from statistics import median
 
 import numpy as np
 
 from molgraph.grouping import connected
-from molgraph.locate.masks import blots
+from molgraph.locate.masks import outlines
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
 from molgraph.recognise.draft import INKED
@@ -40,16 +40,16 @@ def atom_numbers(drawing: Drawing, page: Ink) -> list[Rect]:
 
 def _words_by_atoms(drawing: Drawing, page: Ink) -> list[Rect]:
     """Short runs of glyphs near an atom, and not in line with a label, where they may be its count or index."""
-    unit, window = drawing.unit, Rect.spanning(drawing.points).grown(2 * drawing.unit) & Rect.of(page)
-    found = (
-        box.moved(window.corner) for box in blots(np.greater(page[window.slices], INKED).view(np.uint8))[1].values()
-    )
+    unit, window = drawing.unit, Rect.spanning(drawing.points).grown(1.2 * drawing.unit) & Rect.of(page)
+    found = (box.moved(window.corner) for box in outlines(np.greater(page[window.slices], INKED).view(np.uint8)))
     glyphs = [box for box in found if _GLYPH[0] * unit < max(box.width, box.height) < _GLYPH[1] * unit]
-    if len(glyphs) > _MOST_GLYPHS:
+    labels = np.array([character.at for site in drawing.sites for character in site.characters], complex)
+    centres = np.array([box.centre for box in glyphs], complex)[:, None]
+    is_loose = (abs(centres - drawing.points) < unit).any(1) & (abs(centres - labels) > _SPACE * unit).all(1)
+    if not _LEAST_NUMBERS <= len(glyphs := list(compress(glyphs, is_loose))) <= _MOST_GLYPHS:
         return []
     pairs = ((a, b) for a, b in combinations(glyphs, 2) if (a & b).height > 0 and a.gap(b) < _SPACE * unit)
     words = [Rect.union(word) for word in connected(glyphs, pairs)]
-    labels = np.array([character.at for site in drawing.sites for character in site.characters], complex)
 
     def is_free(word: Rect) -> bool:
         reach = round(_IN_A_LABEL * unit)

@@ -35,6 +35,17 @@ def test_scattered_specks_are_no_bond():
     assert not audit(drawing, page, []).strays
 
 
+@pytest.mark.parametrize("is_ruled", [True, False])
+def test_what_lies_beyond_a_rule_belongs_to_the_next_cell(is_ruled):
+    drawing, page = ring()
+    x, y = round(drawing.sites[1].at.real), round(drawing.sites[1].at.imag)
+    cv2.rectangle(page, (x + 16, y - 6), (x + 26, y + 6), 255, 2)
+    if is_ruled:
+        cv2.line(page, (x + 12, 0), (x + 12, len(page)), 255)
+    found = audit(drawing, page, [])
+    assert bool(found.strays or found.marginalia) != is_ruled
+
+
 def numbered(texts, label=""):
     """Twice the size, so that the digits can be read."""
     sites = [site(2 * one.at) for one in hexagon(CENTRE)]
