@@ -60,7 +60,7 @@ class Artist:
             marks.generic_rings(sketch, [[at[atom] for atom in ring] for ring in self.molecule.rings], invent)
         if invent.chance(0.1):
             spans = [span for bond, span in self.drawn.items() if not bond.cyclic]
-            if level := [(start + end) / 2 for start, end in spans if abs(direction(end - start).real) > 0.45]:
+            if level := [(start, end) for start, end in spans if abs(direction(end - start).real) > 0.45]:
                 marks.repeat_unit(sketch, level, invent)
         elif self.generic and invent.chance(0.4):
             bends = [at[i] for i, atom in enumerate(atoms) if len(atom.neighbours) == 2 and i not in self.labels]
@@ -158,7 +158,7 @@ class Artist:
         side = self._side(first, second, inside) if kind is Edge.DOUBLE else 0
         if side or kind is Edge.TRIPLE:
             inset = [i not in self.labels and len(self.molecule.atoms[i].neighbours) > 1 for i in (first, second)]
-            sketch.line(start, end)
+            stroke(sketch, Edge.BOLD if inside is not None and dice.chance(0.004) else Edge.SINGLE, start, end, dice)
             for shift in [side] if side else [0.9, -0.9]:
                 beside(
                     sketch, start, end, shift, (inset[0], inset[1]) if side or style.centres_doubles else (False,) * 2

@@ -32,11 +32,15 @@ def in_perspective(mol: Chem.Mol, dice: Dice) -> dict[int, Point2D]:
     if (model := _model(Chem.MolToSmiles(frame))) is None:
         return {}
     xyz, ends = model
-    views = xyz @ np.linalg.qr(dice.bulk().standard_normal((dice.whole(4, 30), 3, 3)))[0] @ np.array([1, 1j, 0])
+    views = (
+        xyz
+        @ np.linalg.qr(dice.bulk().standard_normal((dice.whole(2, dice.one_of((8, 30))), 3, 3)))[0]
+        @ np.array([1, 1j, 0])
+    )
     room = clearance(views, ends)
     view = views[room.argmax() if cage else abs(room - _CHAIR_CLEARANCE).argmin()]
     view *= RDKIT_BOND * dice.between(0.9, 1.3) / abs(np.diff(view[ends])).mean()
-    view += dice.scatter(len(view)) * dice.between(0, 0.1)
+    view += dice.scatter(len(view)) * dice.span({(0, 0.1): 2, (0.1, 0.25): 1})
     order = frame.GetPropsAsDict(True, True)["_smilesAtomOutputOrder"]
     return {atoms[index]: Point2D(point.real, point.imag) for index, point in zip(order, view, strict=True)}
 

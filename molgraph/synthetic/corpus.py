@@ -24,6 +24,7 @@ _CAGES = table(
     {
         "C1C2CC3CC1CC(C2)(C3) C1C2CC3CC1CC(C2)C3 C1CC2CCC1C2 C1CC2CC1CC2 C1CN2CCC1C(C2) CN1C2CCC1CC(C2)": 2,
         "C1=CC2CC1CC2 C1CC2CCC1CC2 C1C2CC1(C2) C1CC2COCC1N2 C1C2CC(O1)CN2 C12C3C4C1C5C2C3C45 C1CC2CCCC(C1)N2": 1,
+        "C1CC2CC(O)CC1N2 NC1CC2CCC(C1)N2 CN1C2C3OC3C1CC(C2) CC1(C)C2CCC1(C)C(C2) CC1(C)C2CC1CCC2 C1=CC2CC1C(C)C2": 1,
     }
 )
 _CHELATES = table(
@@ -52,15 +53,18 @@ class Corpus:
         self._lots = [kind for kind in self.kinds for _ in range(round(len(kind) ** 0.85))]
 
     def pick(self, dice: Dice, grafts: Dice) -> Chem.Mol | None:
-        """None for what cannot or may not be drawn. Lists have few cages and complexes, so `grafts` adds some."""
+        """None for what cannot or may not be drawn. `grafts` adds what lists lack: cages, complexes, reagents."""
         smiles = dice.one_of(dice.one_of(self._lots))
         mol = parse(smiles)
         if mol is None or mol.GetNumAtoms() > _LARGEST or self._excludes(mol):
             return None
         if grafts.chance(0.19):
             mol = parse(_complex(grafts) if grafts.chance(0.14) else grafts.one_of(_CAGES) + smiles)
-            return None if mol is None or self._excludes(mol) else mol
-        return mol
+        elif grafts.chance(0.1):
+            mol = _piece(mol, grafts)
+        else:
+            return mol
+        return None if mol is None or self._excludes(mol) else mol
 
     def _excludes(self, mol: Chem.Mol) -> bool:
         return bool(self.excluded) and _skeleton(mol) in self.excluded
@@ -70,6 +74,14 @@ def parse(smiles: str) -> Chem.Mol | None:
     with rdBase.BlockLogs():
         mol = Chem.MolFromSmiles(smiles)
     return mol if mol is not None and mol.GetNumBonds() else None
+
+
+def _piece(mol: Chem.Mol, dice: Dice) -> Chem.Mol | None:
+    """A few neighbouring atoms, as small as a reagent over an arrow or a substituent in a table."""
+    Chem.Kekulize(mol, clearAromaticFlags=True)
+    distances = Chem.GetDistanceMatrix(mol)[dice.whole(0, mol.GetNumAtoms() - 1)]
+    atoms = [atom for atom in distances.argsort(stable=True)[: dice.whole(3, 6)].tolist() if distances[atom] < _LARGEST]
+    return parse(Chem.MolFragmentToSmiles(mol, atoms))
 
 
 def _complex(dice: Dice) -> str:

@@ -38,7 +38,10 @@ class Labeller:
         self.molecule, self.style, self.straight, self.invent, self.dice = molecule, style, straight, invent, dice
         self.carbons = 1 if style.typed else dice.weighted({1: 5, 0: 1, 0.1: 1} if straight else {0: 30, 0.1: 3, 1: 1})
         self.ring_carbons, self.methyls = dice.chance(0.12 if self.carbons == 1 else 0.005), dice.chance(0.3)
-        self.groups, self.variables = invent.weighted({0: 3, 0.25: 5, 0.7: 2}), invent.weighted({0: 5, 0.12: 1})
+        self.groups, self.variables = (
+            invent.weighted({0: 3, 0.25: 5, 0.7: 2}),
+            invent.weighted({0: 15, 0.12: 4, 0.35: 1}),
+        )
         self.bare, self.isotopes = invent.weighted({0.03: 9, 0.9: 1}), invent.weighted({0: 20, 0.3: 1})
         self.stars = invent.weighted({0: 12, 0.4: 1})
         self.open_ends = 0.5 * invent.chance(0.4 if len(molecule.atoms) < 18 else 0.13)

@@ -49,7 +49,7 @@ def set_row(markup: str, style: Style, face: Face | None = None, cap: float = 0)
         if width:
             at = complex(pen + centre.real * wide, baselines[script] + centre.imag * tall)
             row.append(Glyph(char, script, at, width * wide, height * tall, bitmap))
-        pen += (advance + style.tracking) * wide
+        pen += (advance + style.tracking - style.squeeze * (char in "li")) * wide
     return row
 
 

@@ -15,6 +15,7 @@ from molgraph.synthetic.sketch import Sketch
 from molgraph.synthetic.strokes import stroke, wave
 
 _COUNTS = ("n", "n", "n", "m", "x", "y", "p", "q", "2", "3", "4", "5", "8", "1~2", "0-~3")
+_SHARES = ("0.~{}", "0.~{}~5", "{}~0", "{}~2", "1~0~{}")
 
 
 def attachment(sketch: Sketch, point: complex, outwards: complex, room: float, dice: Dice) -> None:
@@ -26,7 +27,7 @@ def attachment(sketch: Sketch, point: complex, outwards: complex, room: float, d
         * min(style.bond * dice.between(0.3, 1.15), max(0.6 * room, style.bond / 4))
         * turn(dice.normal(5))
     )
-    match dice.weighted({"wave": 45, "fine": 20, "tilde": 11, "dashes": 16, "bead": 8}):
+    match dice.weighted({"wave": 45, "fine": 20, "tilde": 11, "dashes": 16, "bead": 11}):
         case "wave":
             stroke(sketch, Edge.WAVY, point - half, point + half, dice)
         case "fine":
@@ -38,11 +39,22 @@ def attachment(sketch: Sketch, point: complex, outwards: complex, room: float, d
         case "dashes":
             stroke(sketch, Edge.DASHED, point - half, point + half, dice)
         case "bead":
-            radius = style.bond * dice.between(0.25, 0.55)
-            sketch.circles.append((point + outwards * radius, radius, dice.one_of((255, 255, 170, 100, 0)), cv2.FILLED))
-            sketch.circle(point + outwards * radius, radius)
+            radius = style.bond * dice.between(0.25, 0.6)
+            _bead(sketch, point + outwards * radius, radius, dice)
             return
     sketch.line(point, point + outwards * style.bond * dice.span({(0, 0.01): 1, (0.15, 0.5): 1, (0.3, 1.1): 1}))
+
+
+def _bead(sketch: Sketch, centre: complex, radius: float, dice: Dice) -> None:
+    """Filled, empty or hatched."""
+    sketch.circle(centre, radius)
+    if not dice.chance(0.35):
+        sketch.circles.append((centre, radius, dice.one_of((255, 255, 170, 100, 0)), cv2.FILLED))
+        return
+    slope, pitch = radius * dice.heading(), max(dice.between(0.2, 0.5), 2.5 * sketch.style.width / radius)
+    for way in dice.one_of(((slope,), (slope, 1j * slope))):
+        for across in np.arange(pitch / 2 - 1, 1, pitch).tolist():
+            sketch.line(*(centre + way * complex(across, side * (1 - across**2) ** 0.5) for side in (-1, 1)))
 
 
 def bracket(sketch: Sketch, middle: complex, height: float, opens: int, rounded: bool) -> None:
@@ -55,14 +67,18 @@ def bracket(sketch: Sketch, middle: complex, height: float, opens: int, rounded:
         sketch.line(top + lip, top, bottom, bottom + lip)
 
 
-def repeat_unit(sketch: Sketch, bonds: Sequence[complex], dice: Dice) -> None:
-    """Brackets across two bonds, whose keypoints are where they cross, however far they run on."""
-    left, right = sorted((dice.one_of(bonds), dice.one_of(bonds)), key=lambda point: point.real)
-    bond, rounded = sketch.style.bond, dice.chance(0.5)
-    if (right - left).real > 0.7 * bond:
-        height = bond * dice.between(0.35, 1.1)
-        sag = 0 if rounded or dice.chance(0.7) else bond * dice.between(-0.6, 1)
-        _enclose(sketch, left, right, height + abs(sag), sag, rounded, dice)
+def repeat_unit(sketch: Sketch, bonds: Sequence[tuple[complex, complex]], dice: Dice) -> None:
+    """One pair of brackets or two, across bonds. Their keypoints are where they cross, however far they run on."""
+    bond, rounded, is_low = sketch.style.bond, dice.chance(0.55), dice.chance(0.4)
+    height = sketch.style.cap * dice.between(0.6, 0.9) if is_low else bond * dice.between(0.35, 1.1)
+    sag = 0 if rounded or dice.chance(0.7) else bond * dice.between(-0.6, 1)
+    spans = [dice.one_of(bonds) for _ in range(dice.one_of((2, 2, 4)))]
+    places = sorted((start + (end - start) * dice.between(0.25, 0.75) for start, end in spans), key=lambda at: at.real)
+    if min((right - left).real for left, right in pairwise(places)) < 0.7 * bond:
+        places = [places[0], places[-1]]
+    for left, right in zip(places[::2], places[1::2], strict=True):
+        if (right - left).real > 0.7 * bond:
+            _enclose(sketch, left, right, height + abs(sag), sag, rounded, dice)
 
 
 def repeated_atom(sketch: Sketch, point: complex, dice: Dice) -> None:
@@ -76,7 +92,8 @@ def _enclose(
     for point, opens in ((left, 1), (right, -1)):
         bracket(sketch, point + 1j * sag, height, opens, rounded)
         sketch.mark(point, Mark.BRACKET)
-    count = sketch.set_note(dice.one_of(_COUNTS), 0, dice.between(0.65, 0.9), dice)
+    text = dice.one_of(_SHARES).format(dice.whole(1, 9)) if dice.chance(0.2) else dice.one_of(_COUNTS)
+    count = sketch.set_note(text, 0, dice.between(0.65, 0.9), dice)
     sketch.note(move(count, right + sketch.style.cap * dice.between(0.4, 0.7) + 1j * (height + sag) - count[0].centre))
 
 

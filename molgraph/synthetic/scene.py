@@ -16,7 +16,7 @@ from molgraph.synthetic.dice import Dice, Luck, turn
 from molgraph.synthetic.geometry import Points, corners, direction, distance
 from molgraph.synthetic.sketch import Sketch, Unreadable
 from molgraph.synthetic.style import OVERSAMPLING
-from molgraph.synthetic.tiles import BORDER, TILE_SHAPE, Tile
+from molgraph.synthetic.tiles import TILE_SHAPE, Tile, is_on_tile
 from molgraph.synthetic.wear import as_read
 
 _SIZE = OVERSAMPLING * complex(*TILE_SHAPE[::-1])
@@ -93,4 +93,4 @@ def _with_truth(ink: Ink, placed: list[tuple[Sketch, complex]], matrix: Points, 
 def _on_tile(points: Points, matrix: Points) -> tuple[Floats, NDArray[np.bool_]]:
     points = (points.real * matrix[0] + points.imag * matrix[1] + matrix[2]) / OVERSAMPLING
     xy = points[:, None].view(float).astype(np.float32)
-    return xy, ((xy > BORDER) & (xy < np.array(TILE_SHAPE[::-1]) - BORDER)).all(1)
+    return xy, is_on_tile(xy)

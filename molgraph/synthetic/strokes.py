@@ -14,7 +14,7 @@ def stroke(sketch: Sketch, kind: Edge, start: complex, end: complex, dice: Dice)
         case Edge.DOUBLE:
             for shift in (across * style.spacing / 2, -across * style.spacing / 2):
                 sketch.line(start + shift, end + shift)
-        case Edge.WEDGE if style.flare > 2 * style.width + 1 and dice.chance(0.12):
+        case Edge.WEDGE if style.flare > 1.4 * style.width + 1 and dice.chance(0.15):
             sketch.line(start, end + across * style.flare, end - across * style.flare, start)
         case Edge.WEDGE | Edge.BOLD:
             bold = max(0.7 * style.flare, 1.3 * style.width)

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import TypeVar
 from zipfile import BadZipFile
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from molgraph.errors import MolgraphError
 from molgraph.pixels import Ink
@@ -42,6 +44,15 @@ class Tile:
         pairs = candidate_edges(self.xy, self.ink)
         return pairs, self.classes_of(pairs)
 
+    def warped(self, matrix: np.ndarray) -> "Tile":
+        """Through an affine map of pixels, onto a tile of the usual shape. Only the keypoints still on it are kept."""
+        xy = ((self.xy - 0.5) @ matrix[:, :2].T + matrix[:, 2] + 0.5).astype(np.float32)
+        inside = is_on_tile(xy)
+        edges = self.edges[inside[self.edges[:, :2]].all(1)]
+        edges[:, :2] = (np.cumsum(inside) - 1)[edges[:, :2]]
+        ink = cv2.warpAffine(self.ink, matrix, TILE_SHAPE[::-1])
+        return Tile(ink, xy[inside], self.nodes[inside], self.scripts[inside], edges)
+
     def classes_of(self, pairs: Indices) -> Indices:
         first, second, edge = self.edges.T
         between = np.zeros((len(self.xy), len(self.xy)), np.int64)
@@ -65,6 +76,10 @@ class PageTile:
 
 
 AnyTile = TypeVar("AnyTile", Tile, PageTile)
+
+
+def is_on_tile(xy: Floats) -> NDArray[np.bool_]:
+    return ((xy > BORDER) & (xy < np.array(TILE_SHAPE[::-1]) - BORDER)).all(1)
 
 
 def save_tiles(path: Path, tiles: Iterable[Tile | PageTile]) -> None:

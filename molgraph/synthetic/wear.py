@@ -9,6 +9,7 @@ from molgraph.locate.ink import to_ink
 from molgraph.locate.maps import rescale
 from molgraph.pixels import Ink
 from molgraph.synthetic.dice import Dice
+from molgraph.synthetic.geometry import fixed_point
 from molgraph.synthetic.style import OVERSAMPLING, Style
 
 WEARS = {"clean": 18, "scan": 30, "grey100": 17, "bilevel150": 21, "jpeg": 8, "heavy": 6}
@@ -82,6 +83,9 @@ def _soil(ink: Ink, scale: float, dice: Dice) -> None:
     elif dice.chance(0.012):  # A halftone screen.
         pitch = dice.whole(4, 8)
         ink[::pitch, ::pitch] = ink[pitch // 2 :: pitch, pitch // 2 :: pitch] = 255
+    if dice.chance(0.05):  # A hair, or a blot.
+        walk = complex(*(dice.whole(0, side) for side in ink.shape[::-1])) + dice.scatter(6).cumsum() * 3 * scale
+        cv2.polylines(ink, [fixed_point(walk)], False, 255, dice.one_of((1, 1, 2)), shift=4)
     for _ in range(dice.whole(3, 120) * dice.chance(0.14)):
         speck = dice.whole(0, ink.shape[1]), dice.whole(0, ink.shape[0])
         cv2.circle(ink, speck, round(scale * dice.span({(0, 1): 6, (1, 2.4): 1})), dice.one_of((0, 255)), cv2.FILLED)
