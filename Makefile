@@ -1,5 +1,5 @@
 # Every target sets up what it needs. Pass VENV=DIR to keep the environment elsewhere.
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 ENV := $(abspath $(VENV))
 BIN := $(ENV)/bin

@@ -3,7 +3,7 @@
 #   docker build -f infra/Dockerfile -t molgraph:cuda --build-arg DEVICE=cuda .
 # For `--voter osra` and for checking names, add --build-arg TOOLS="osra libopsin-java default-jre-headless".
 # PyTorch's wheels bring their own CUDA libraries, so a GPU node needs only the driver and the container toolkit.
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-bookworm
 
 ARG TOOLS=""
 # KubeRay's probes use wget, and Ray's cluster launcher rsync.

@@ -13,7 +13,10 @@ class Flag(StrEnum):
         flag._value_, flag.meaning = value, meaning
         return flag
 
-    MARKUSH = "markush", "The drawing has an R group, a generic ring, an open count or a bond into a ring."
+    MARKUSH = (
+        "markush",
+        "The drawing has an R group, a generic ring, an open count or bond order, or a bond into a ring.",
+    )
     FRAGMENT = "fragment", "The drawing has an attachment point, or is a substituent in a table."
     POLYMER = "polymer", "The drawing has a repeat unit with an open count or open ends."
 

@@ -14,12 +14,14 @@ from molgraph.recognise.drawing import Bond, Drawing, End, Site
 
 _BOND_TYPES = {
     Edge.DOUBLE: Chem.BondType.DOUBLE,
+    Edge.CROSSED: Chem.BondType.DOUBLE,
     Edge.TRIPLE: Chem.BondType.TRIPLE,
     Edge.AROMATIC: Chem.BondType.AROMATIC,
 }
 _MARK_FLAGS = {Mark.ATTACHMENT: Flag.FRAGMENT, Mark.FLOATING: Flag.MARKUSH, Mark.BRACKET: Flag.POLYMER}
 _CARBON, _DUMMY = Chem.Atom(6), Chem.Atom(0)
 _DATIVE_OXIDE = Chem.MolFromSmarts("[$([#7+0;v4,$(*(:*):*)]),$([#16D3,#16D4;!$(*=*)]),$([#15D4;!$(*=*)])]-[#8D1+0]")
+_LACKS_ITS_PLUS = Chem.MolFromSmarts("[+0;$([#7v4]-[#8-]),$([#16D3;!$(*=*)]-[#8-])]")
 _OVERBONDED = Chem.MolFromSmarts("[$([N+0v4]-[#0D1,$([2H])])]")
 
 
@@ -61,6 +63,8 @@ class _Builder:
                 self._add_label(site, links)
         for bond in drawing.bonds:
             self.mol.AddBond(*self._atoms_of(bond), _BOND_TYPES.get(bond.kind, Chem.BondType.SINGLE))
+            if bond.kind == Edge.PARTIAL:
+                self.flags.add(Flag.MARKUSH)
 
     def finish(self) -> Chem.Mol | None:
         variation = Variation(self.mol, self.drawing, self.atoms, self.labels)
@@ -74,7 +78,8 @@ class _Builder:
         marked = [bond for bond in self.drawing.bonds if bond.kind in stereo.MARKS]
         bare = {self.drawing.neighbours[site][0][0] for site in self.drawing.bare_ends} if marked else ()
         marks = [stereo.StereoMark(*self._atoms_of(bond), bond.kind, bond in bare) for bond in marked]
-        self.flags |= stereo.perceive(self.mol, marks, self.drawn)
+        crossed = [{*self._atoms_of(bond)} for bond in self.drawing.bonds if bond.kind == Edge.CROSSED]
+        self.flags |= stereo.perceive(self.mol, marks, self.drawn, crossed)
         self._record_confidence()
         self.flags = variation.add_groups(self.flags)
         for site, label in self.labels.items():
@@ -138,13 +143,14 @@ class _Builder:
                 atom.SetNumExplicitHs(self.hydrogens[index])
 
     def _complete_charges(self) -> None:
-        """An oxide of nitrogen, sulfur or phosphorus is often drawn with an arrow, or without its charges.
+        """An oxide of nitrogen, sulfur or phosphorus is often drawn with an arrow, or with one charge or none.
 
         So is a nitrogen whose fourth bond goes to a variable, which may be such an oxygen or nothing.
         """
         self.mol.UpdatePropertyCache(strict=False)
-        for (nitrogen,) in self.mol.GetSubstructMatches(_OVERBONDED) if Flag.MARKUSH in self.flags else ():
-            self.mol.GetAtomWithIdx(nitrogen).SetFormalCharge(1)
+        for pattern in (_LACKS_ITS_PLUS, _OVERBONDED) if Flag.MARKUSH in self.flags else (_LACKS_ITS_PLUS,):
+            for (cation,) in self.mol.GetSubstructMatches(pattern):
+                self.mol.GetAtomWithIdx(cation).SetFormalCharge(1)
         for centre, oxygen in self.mol.GetSubstructMatches(_DATIVE_OXIDE):
             atom = self.mol.GetAtomWithIdx(centre)
             if oxygen in self.hydrogens or centre in self.hydrogens or atom.GetFormalCharge():

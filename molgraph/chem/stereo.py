@@ -33,7 +33,9 @@ class StereoMark(NamedTuple):
     """It ends in no label and no further bond: at a methyl group, or where the drawing is attached."""
 
 
-def perceive(mol: Chem.RWMol, marks: Sequence[StereoMark], drawn: Mapping[int, complex]) -> set[Flag]:
+def perceive(
+    mol: Chem.RWMol, marks: Sequence[StereoMark], drawn: Mapping[int, complex], crossed: Sequence[set[int]] = ()
+) -> set[Flag]:
     """Sets the stereo of a sanitised molecule that has coordinates, of which only those in `drawn` are evidence."""
     flags: set[Flag] = set()
     projected = projections(mol, drawn)
@@ -56,7 +58,8 @@ def perceive(mol: Chem.RWMol, marks: Sequence[StereoMark], drawn: Mapping[int, c
     for ends in mol.GetSubstructMatches(_DOUBLE_BOND):
         bond = mol.GetBondBetweenAtoms(*ends)
         in_small_ring = 0 < mol.GetRingInfo().MinBondRingSize(bond.GetIdx()) < 8
-        if not bond.GetStereo() and not in_small_ring and (wavy & set(ends) or not _shows_sides(bond, drawn)):
+        is_either = wavy & set(ends) or set(ends) in crossed
+        if not bond.GetStereo() and not in_small_ring and (is_either or not _shows_sides(bond, drawn)):
             bond.SetStereo(Chem.BondStereo.STEREOANY)
     Chem.DetectBondStereochemistry(mol)
     Chem.AssignStereochemistry(mol, cleanIt=True, force=True)

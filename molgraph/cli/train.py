@@ -44,7 +44,7 @@ _start = click.option(
 @click.option("--out", required=True, type=_NEW_FOLDER, help="The model folder to write, or the run to resume.")
 @click.option(
     "--task",
-    type=click.Choice(["reader", "gnn", "scout", "locator"]),
+    type=click.Choice(["reader", "gnn", "locator"]),
     default="reader",
     help="gnn is the reader with its backbone frozen, which suits a CPU.",
 )
@@ -52,6 +52,7 @@ _start = click.option(
 @click.option("--from-scratch", is_flag=True, help="Begin the task's network with random weights.")
 @click.option("--steps", type=_COUNT, default=10_000)
 @click.option("--batch", type=_COUNT, default=64, help="Tiles in each worker's step.")
+@click.option("--echo", type=_COUNT, default=1, help="Learn from each batch so many times, if a GPU waits for tiles.")
 @click.option("--rate", type=click.FloatRange(0, min_open=True), default=3e-4, help="The highest learning rate.")
 @click.option("--blend", type=_SHARE, default=0.0, help="The share of the start's weights in the result.")
 @click.option("--seed", type=click.IntRange(min=0), default=0)

@@ -1,5 +1,6 @@
 """Three sample patents. The molecules are well-known drugs; the numbers, dates and measurements are made up."""
 
+import re
 from pathlib import Path
 
 import pymupdf
@@ -46,10 +47,25 @@ def write_corpus(folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     paths = [folder / f"{number.replace('-', '')}.pdf" for number in CONTENTS]
     for path, pdf in zip(paths, (_us_grant(), _european_application(), _scanned_application()), strict=True):
+        _name_images(pdf)
         data = pdf.tobytes(garbage=3, deflate=True, no_new_id=True)
         if not path.exists() or path.read_bytes() != data:
             path.write_bytes(data)
     return paths
+
+
+def _name_images(pdf: pymupdf.Document) -> None:
+    """PyMuPDF names them by the clock, which would make each run's files new ones."""
+    names: dict[str, str] = {}
+
+    def renamed(source: str) -> str:
+        return re.sub(r"fzImg-[\w-]+", lambda old: names.setdefault(old[0], f"Image{len(names)}"), source)
+
+    for page in pdf:
+        for content in page.get_contents():
+            pdf.update_stream(content, renamed(pdf.xref_stream(content).decode("latin-1")).encode("latin-1"))
+        resources = int(pdf.xref_get_key(page.xref, "Resources")[1].split()[0])
+        pdf.update_object(resources, renamed(pdf.xref_object(resources)))
 
 
 def _us_grant() -> pymupdf.Document:

@@ -21,7 +21,7 @@ class Widths(NamedTuple):
 
 
 FULL = Widths(24, (64, 112, 176), (64, 112, 176), 112, 48)
-SCOUT = Widths(16, (40, 72, 96), (24, 48, 64), 48, 16)
+SCOUT = Widths(16, (48, 80, 96), (32, 48, 64), 48, 16)
 """A narrower copy that takes the first look on a CPU. It imitates the full one's features, so they share a GNN."""
 
 

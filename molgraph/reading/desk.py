@@ -50,12 +50,12 @@ class Desk:
         with self._lock:
             known = {key: self._memory[key] for key in keys if key in self._memory}
         if new := {key: page for key, page in zip(keys, pages, strict=True) if key not in known}:
-            known.update(zip(new, self._read(list(new.values()), single), strict=True))
+            known.update(zip(new, self.read_afresh(list(new.values()), single), strict=True))
             with self._lock:
                 self._memory.update((key, known[key]) for key in new if _size(known[key]) <= MEMORY_BYTES)
         return [known[key] for key in keys]
 
-    def _read(self, pages: Sequence[Page], single: bool) -> list[Findings]:
+    def read_afresh(self, pages: Sequence[Page], single: bool) -> list[Findings]:
         if single:
             found = [Findings([one]) for one in self._reader.read_images([page.pixels for page in pages])]
         else:

@@ -45,14 +45,18 @@ class Edge(IntEnum):
     HASHED = 11
     """Hashes of equal width."""
     DASHED = 12
-    TEXT = 13
+    CROSSED = 13
+    """A double bond that may be either E or Z."""
+    PARTIAL = 14
+    """A line with a dashed one beside it: a bond that may be single or double."""
+    TEXT = 15
     """Neighbouring glyphs in a row."""
-    STACK = 14
+    STACK = 16
     """An atom and a row that belongs to it, such as the H under an N."""
 
     @property
     def order(self) -> int:
-        return self.value if self in (Edge.DOUBLE, Edge.TRIPLE) else 1
+        return _ORDERS.get(self, 1)
 
     @property
     def reversed(self) -> "Edge":
@@ -60,6 +64,7 @@ class Edge(IntEnum):
         return _REVERSED.get(self, self)
 
 
+_ORDERS = {Edge.DOUBLE: 2, Edge.CROSSED: 2, Edge.TRIPLE: 3}
 _REVERSED = {
     Edge.WEDGE: Edge.WEDGE_REVERSED,
     Edge.WEDGE_REVERSED: Edge.WEDGE,

@@ -13,7 +13,7 @@ from molgraph.recognise.split import split
 from molgraph.recognise.supergraph import Supergraph
 from molgraph.recognise.view import View
 
-_BONDS = slice(Edge.SINGLE, Edge.DASHED + 1)
+_BONDS = slice(Edge.SINGLE, Edge.TEXT)
 _BOND_KINDS = list(Edge)[_BONDS]
 _REVERSED = [edge.reversed for edge in Edge]
 _MEANING_THE_SAME = {

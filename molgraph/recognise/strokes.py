@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from molgraph.locate.masks import blots, box_kernel, long_runs
+from molgraph.locate.masks import blots, box_kernel, long_runs, outlines
 from molgraph.locate.rect import Rect
 from molgraph.recognise.draft import Draft
 from molgraph.recognise.drawing import Bracket, Inscription
@@ -43,6 +44,14 @@ class Residue:
         bridged = cv2.dilate(left, box_kernel(_CROSSING * self.unit, 3)) & erased & inked | bridged & erased | left
         self.left, (self.numbers, self.pieces) = left.view(bool), blots(bridged)
 
+    @cached_property
+    def _level_lines(self) -> list[Rect]:
+        return [line.moved(self.window.corner) for line in outlines(self.level)]
+
+    @cached_property
+    def _unbridged(self) -> tuple[np.ndarray, dict[int, Rect]]:
+        return blots(self.left.view(np.uint8))
+
     def strokes(self) -> Iterator[Stroke]:
         """The thin, smooth pieces whose ends both turn to one side."""
         for number, box in self.pieces.items():
@@ -67,8 +76,7 @@ class Residue:
 
     def level_lines(self, bracket: Bracket) -> Iterator[Rect]:
         """Those that run through a bracket."""
-        lines = (line.moved(self.window.corner) for line in blots(self.level)[1].values())
-        for line in lines:
+        for line in self._level_lines:
             is_abreast = abs(line.centre.imag - bracket.at.imag) < bracket.reach + 0.1 * self.unit
             if is_abreast and line.x0 + 1 < bracket.at.real < line.x1 - 1 and line.height < 0.3 * self.unit:
                 yield line
@@ -76,7 +84,7 @@ class Residue:
     def subscript(self, closing: Bracket, taken: list[Bracket]) -> Inscription | None:
         """The row of small pieces that starts at the foot of a closing bracket."""
         foot = closing.at + 1j * closing.reach - self.window.corner
-        numbers, pieces = blots(self.left.view(np.uint8))
+        numbers, pieces = self._unbridged
         shafts = np.array([bracket.at - self.window.corner for bracket in taken])
         row: dict[int, Rect] = {}
         for number, piece in sorted(pieces.items(), key=lambda item: item[1].x0):

@@ -104,6 +104,7 @@ def _zip_members(file: RangeFile) -> Iterator[_Member]:
 def _tar_members(file: RangeFile) -> Iterator[_Member]:
     tar = tarfile.TarFile(fileobj=file, encoding="utf-8")
     while info := tar.next():
+        file.seek(info.offset_data)  # or a run of empty members would count as one index
         tar.members.clear()  # type: ignore[attr-defined]  # it would keep them all
         if info.size < 0:
             raise tarfile.ReadError("a member has a negative size")

@@ -128,20 +128,21 @@ class _Inflater:
 
 
 class RangeFile(io.RawIOBase):
-    """A `Read` as the file object that tarfile and zipfile want."""
+    """A `Read` as the file object that tarfile and zipfile want. What they read between seeks, they hold at once."""
 
     def __init__(self, read: Read, size: int) -> None:
-        self._read, self._size, self._position = read, size, 0
+        self._read, self._size = read, size
+        self._sought = self._position = 0
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._position = max(0, offset + (0, self._position, self._size)[whence])
+        self._sought = self._position = max(0, offset + (0, self._position, self._size)[whence])
         return self._position
 
     def tell(self) -> int:
         return self._position
 
     def read(self, size: int = -1) -> bytes:
-        if size > limits.INDEX_BYTES:
+        if self._position + size - self._sought > limits.INDEX_BYTES:
             raise DocumentError(f"the archive's index is beyond the limit of {limits.INDEX_BYTES:,} bytes")
         data = self._read(self._position, size if size >= 0 else self._size - self._position)
         self._position += len(data)

@@ -52,6 +52,8 @@ class PdfFile:
 
     def page(self, index: int) -> tuple[Pixels, TextLayer]:
         with _mupdf(PageError):
+            if self._pdf.xref_is_stream(self._pdf.page_xref(index)):  # MuPDF would take it for a blank page
+                raise PageError("the page is damaged: its description runs on into another object")
             drawing = self._pdf[index].get_displaylist()
             survey = Survey(drawing)
             for image in survey.images:

@@ -28,6 +28,7 @@ class Artist:
             molecule.points *= max(1, style.cap / style.bond * dice.between(2.2, 3.4))
         self.labels, self.attachments = labeller.all()
         self.generic, self.stereo = bool(labeller.variables), invent.weighted({0: 4, 0.5: 4, 1: 2})
+        self.partials = invent.weighted({0: 12 if self.generic else 60, 0.25: 2, 0.8: 1})
         self.sketch = Sketch(style)
         self.reach = {
             (atom, other): label.reach(other, heading, style)
@@ -141,6 +142,8 @@ class Artist:
 
     def _with_stereo(self, bond: Bond) -> Bond:
         """Any single bond may get a wedge, but mostly one that leaves a likely stereocentre."""
+        if bond.kind is Edge.DOUBLE or (bond.cyclic and self.partials > 0.5 and self.invent.chance(0.4)):
+            return self._left_open(bond)
         if bond.kind is not Edge.SINGLE or not self.stereo:
             return bond
         atoms = self.molecule.atoms
@@ -152,17 +155,26 @@ class Artist:
         kind = self.invent.weighted(_STEREO) if abs(end - start) > 0.3 * self.style.bond else Edge.SINGLE
         return Bond(*((tip, base) if self.invent.chance(0.08) else (base, tip)), kind, bond.cyclic)
 
+    def _left_open(self, double: Bond) -> Bond:
+        start, end = self._span(double.first, double.second)
+        is_inner = all(len(self.molecule.atoms[atom].neighbours) > 1 for atom in double[:2])
+        if abs(end - start) < 0.45 * self.style.bond:
+            return double
+        if is_inner and self.invent.chance(0.002 if double.cyclic else 0.2):
+            return double._replace(kind=Edge.CROSSED)
+        return double._replace(kind=Edge.PARTIAL) if self.invent.chance(self.partials) else double
+
     def _draw_bond(self, first: int, second: int, kind: Edge, inside: complex | None) -> tuple[complex, complex]:
         sketch, style, dice = self.sketch, self.style, self.dice
         start, end = self._span(first, second)
-        side = self._side(first, second, inside) if kind is Edge.DOUBLE else 0
+        side = self._side(first, second, inside) if kind in (Edge.DOUBLE, Edge.PARTIAL) else 0
+        side = side or dice.sign() * (kind is Edge.PARTIAL)
         if side or kind is Edge.TRIPLE:
             inset = [i not in self.labels and len(self.molecule.atoms[i].neighbours) > 1 for i in (first, second)]
             stroke(sketch, Edge.BOLD if inside is not None and dice.chance(0.004) else Edge.SINGLE, start, end, dice)
             for shift in [side] if side else [0.9, -0.9]:
-                beside(
-                    sketch, start, end, shift, (inset[0], inset[1]) if side or style.centres_doubles else (False,) * 2
-                )
+                further = beside(start, end, shift, inset if side or style.centres_doubles else (False, False), style)
+                stroke(sketch, Edge.DASHED if kind is Edge.PARTIAL else Edge.SINGLE, *further, dice)
         elif kind is Edge.SINGLE and style.breaks_crossings and (crossing := self._crossing(start, end)):
             gap = direction(end - start) * style.spacing * dice.between(0.5, 0.9)
             sketch.segments += [(start, crossing - gap), (crossing + gap, end)]

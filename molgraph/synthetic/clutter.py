@@ -53,7 +53,9 @@ def _ion(sketch: Sketch, at: complex, dice: Dice) -> None:
 
 def _rules(sketch: Sketch, dice: Dice) -> None:
     """The cell of a table, a frame, or brackets around the whole."""
-    low, high = corners(sketch.points(), sketch.style.cap + sketch.style.bond * dice.between(0.1, 1))
+    low, high = corners(
+        sketch.points(), sketch.style.cap * dice.between(0.7, 1) + sketch.style.bond * dice.between(0.05, 1) ** 2
+    )
     if dice.chance(0.12):
         for x, opens in ((low.real, 1), (high.real, -1)):
             bracket(sketch, complex(x, (low + high).imag / 2), (high - low).imag / 2, opens, rounded=False)

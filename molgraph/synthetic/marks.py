@@ -10,7 +10,7 @@ from molgraph.recognise.classes import Edge, Mark
 from molgraph.synthetic import prose, vocabulary
 from molgraph.synthetic.dice import Dice, turn
 from molgraph.synthetic.geometry import direction, distance
-from molgraph.synthetic.lettering import centres, move, set_row, way_out
+from molgraph.synthetic.lettering import centres, move, on_the_line, set_row, way_out
 from molgraph.synthetic.sketch import Sketch
 from molgraph.synthetic.strokes import stroke, wave
 
@@ -100,27 +100,60 @@ def _enclose(
 def generic_rings(sketch: Sketch, rings: Sequence[Sequence[complex]], dice: Dice) -> None:
     """Names inside rings, and substituents that may sit anywhere on them."""
     style = sketch.style
-    for ring in (ring for ring in rings if len(ring) > 4):
+    for ring in (ring for ring in rings if len(ring) > 3):
         centre = sum(ring) / len(ring)
         is_empty = distance([centre], sketch.points()) > 1.1 * style.cap
-        if is_empty and dice.chance(0.25):
-            name = set_row(dice.one_of("AAABBCDEQZ") + dice.weighted({"": 5, "^1": 1, "2": 1}), style)
-            sketch.write([move(name, centre - (name[0].centre + name[-1].centre).real / 2)])
+        if is_empty and len(ring) > 4 and dice.chance(0.25):
+            _name_ring(sketch, centre, dice)
         elif dice.chance(0.45):
             _floating(sketch, centre, sum(dice.one_of(list(pairwise(ring)))) / 2, dice)
+        elif dice.chance(0.4):
+            _fused_arc(sketch, centre, *dice.one_of(list(pairwise(ring))), dice)
+
+
+def _name_ring(sketch: Sketch, centre: complex, dice: Dice) -> None:
+    name = set_row(dice.one_of("AAABBCDEQZ") + dice.weighted({"": 5, "^1": 1, "2": 1}), sketch.style)
+    sketch.write([move(name, centre - (name[0].centre + name[-1].centre).real / 2)])
+
+
+def _fused_arc(sketch: Sketch, inside: complex, first: complex, second: complex, dice: Dice) -> None:
+    """A ring of any size on one side of a drawn one. The arc has no keypoints."""
+    style, middle = sketch.style, (first + second) / 2
+    outwards = direction(middle - inside)
+    centre = middle + outwards * style.bond * dice.between(0.6, 1.1)
+    radius, gap = abs(first - centre), abs(np.angle((first - centre) / -outwards))
+    arc = centre - outwards * radius * np.exp(1j * np.linspace(gap, 2 * np.pi - gap, 30))
+    if distance([centre, *arc[4:-4]], sketch.points()) < 0.55 * style.bond or radius < 1.3 * style.cap:
+        return
+    sketch.line(*(point for point in arc.tolist() if distance([point], centres(sketch.glyphs)) > 0.7 * style.cap))
+    sketch.decoys += [arc[dice.whole(4, 25)]]
+    if dice.chance(0.4):
+        side = arc[dice.whole(6, 23)]
+        _floating(sketch, (centre + side) / 2, side, dice)
+    _name_ring(sketch, centre, dice)
 
 
 def _floating(sketch: Sketch, centre: complex, side: complex, dice: Dice) -> None:
-    style, heading = sketch.style, direction(side - centre) * turn(dice.normal(6))
-    start, tip = (centre + heading * style.bond * dice.between(*limits) for limits in ((0, 0.45), (1.6, 2)))
-    name = vocabulary.variable(dice)
-    row = set_row(dice.one_of((name, name, f"({name})_{dice.one_of('nmpq')}", dice.one_of(("Cl", "OH", "CH3")))), style)
-    move(row, tip - row[-1 if heading.real < -0.2 else 0].centre.real)
-    if distance(centres(row), [point for point, _, _ in sketch.keypoints]) > 0.7 * style.bond:
+    style, heading = sketch.style, direction(side - centre) * turn(dice.normal(dice.one_of((5, 20))))
+    start = side - heading * abs(side - centre) * dice.between(0.35, 1)
+    tip = side + heading * (style.bond * dice.between(0.45, 0.9) + style.cap / 2)
+    room = distance([tip], taken := [point for point, _, _ in sketch.keypoints])
+    if room > 0.7 * style.bond and dice.chance(0.12):
+        end, target = tip, sketch.mark(tip, Mark.ATTACHMENT)
+        attachment(sketch, tip, heading, room, dice)
+    else:
+        name = vocabulary.variable(dice)
+        counted = f"({name}){dice.one_of('__~')}{dice.one_of('nnmmpqrstfg')}"
+        row = set_row(dice.one_of((name, name, counted, counted, dice.one_of(("Cl", "OH", "CH3")))), style)
+        line = on_the_line(row)
+        anchor = dice.one_of(line) if abs(heading.imag) > 0.7 else row[-1] if heading.real < 0 else line[0]
+        if distance(centres(move(row, tip - anchor.centre.real)), taken) < 0.7 * style.bond:
+            return
         end = tip - heading * way_out(row, tip, -heading, style)
-        sketch.line(start, end)
-        sketch.edges.append((sketch.mark(start, Mark.FLOATING), sketch.nearest(sketch.write([row]), end), Edge.SINGLE))
-        sketch.decoys.append(side)
+        target = sketch.nearest(sketch.write([row]), end)
+    sketch.line(start, end)
+    sketch.edges.append((sketch.mark(start, Mark.FLOATING), target, Edge.SINGLE))
+    sketch.decoys.append(side)
 
 
 def annotate(sketch: Sketch, atoms: Sequence[complex], invent: Dice, dice: Dice) -> None:

@@ -1,11 +1,14 @@
 """The ink of each kind of bond, and of arrows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from molgraph.recognise.classes import Edge
 from molgraph.synthetic.dice import Dice
 from molgraph.synthetic.geometry import direction
 from molgraph.synthetic.sketch import Sketch
+from molgraph.synthetic.style import Style
 
 
 def stroke(sketch: Sketch, kind: Edge, start: complex, end: complex, dice: Dice) -> None:
@@ -14,6 +17,9 @@ def stroke(sketch: Sketch, kind: Edge, start: complex, end: complex, dice: Dice)
         case Edge.DOUBLE:
             for shift in (across * style.spacing / 2, -across * style.spacing / 2):
                 sketch.line(start + shift, end + shift)
+        case Edge.CROSSED:
+            shift = across * style.spacing * dice.between(0.45, 0.7)
+            sketch.segments += [(start + shift, end - shift), (start - shift, end + shift)]
         case Edge.WEDGE if style.flare > 1.4 * style.width + 1 and dice.chance(0.15):
             sketch.line(start, end + across * style.flare, end - across * style.flare, start)
         case Edge.WEDGE | Edge.BOLD:
@@ -39,11 +45,11 @@ def stroke(sketch: Sketch, kind: Edge, start: complex, end: complex, dice: Dice)
             sketch.line(start, end)
 
 
-def beside(sketch: Sketch, start: complex, end: complex, side: float, inset: tuple[bool, bool]) -> None:
-    """The further line of a multiple bond, drawn short at the ends that are `inset`."""
-    style, along = sketch.style, direction(end - start)
+def beside(start: complex, end: complex, side: float, inset: Sequence[bool], style: Style) -> tuple[complex, complex]:
+    """The further line of a multiple bond, which is short at the ends that are `inset`."""
+    along = direction(end - start)
     shift, cut = 1j * along * side * style.spacing, along * min(style.inset * style.bond, abs(end - start) / 4)
-    sketch.line(start + shift + cut * inset[0], end + shift - cut * inset[1])
+    return start + shift + cut * inset[0], end + shift - cut * inset[1]
 
 
 def wave(sketch: Sketch, start: complex, end: complex, periods: float, height: float, dice: Dice) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
+from safetensors.torch import load_file, save
 from torch import Tensor
 
 import molgraph
@@ -51,7 +51,7 @@ def read(file: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
     """A file's tensors and its description, which the first release's weights lack."""
     try:
         with safe_open(file, "pt") as opened:
-            tensors, metadata = opened.get_tensors(), opened.metadata() or {}
+            tensors, metadata = load_file(file), opened.metadata() or {}
     except SafetensorError as error:
         raise TrainingError(f"{file} does not hold weights: {error}") from error
     description = json.loads(metadata.get("molgraph", "{}"))
@@ -122,7 +122,7 @@ def save_model(task: Task, settings: Settings, description: Mapping[str, Any]) -
                 tensors[key] = tensors[key].lerp(before[key].float(), settings.blend)
         tensors = {key: tensor.half() if tensor.ndim > 1 else tensor for key, tensor in tensors.items()}
         _write(settings.out / name, tensors, {**description, "ranges": ranges_of(name, tensors)})
-    copy_model(start, settings.out, but={*task.files, *task.outdates})
+    copy_model(start, settings.out, but=set(task.files))
 
 
 def copy_model(source: Path, target: Path, but: set[str]) -> None:

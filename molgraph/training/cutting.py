@@ -13,7 +13,7 @@ from molgraph.pixels import Ink
 from molgraph.recognise.classes import GLYPHS, UNIT, Edge, Mark, Script
 from molgraph.recognise.drawing import Drawing
 from molgraph.synthetic.pages import structure_mask
-from molgraph.synthetic.tiles import BORDER, PAGE_TILE_SIDE, TILE_SHAPE, PageTile, Tile
+from molgraph.synthetic.tiles import PAGE_TILE_SIDE, TILE_SHAPE, PageTile, Tile
 from molgraph.training.supply import IGNORED
 from molgraph.verify.footprint import footprint
 
@@ -54,10 +54,12 @@ def page_tiles(
     for sight in [None] * _WINDOWS_A_PAGE + list(sights) * _WINDOWS_A_SIGHT:
         factor = random.uniform(*_PAGE_SIDES) / max(page.shape)
         small = rescale(page, factor)
-        ink, corner = _window(small, (PAGE_TILE_SIDE,) * 2, random, sight and sight.scaled(factor))
+        shape = PAGE_TILE_SIDE, PAGE_TILE_SIDE
+        window = _window(sight.scaled(factor) if sight else Rect.of(small), shape, random)
+        ink, shift = cv2.warpAffine(small, window, shape), complex(*window[:, 2])
         inside, log_unit = np.zeros_like(ink), np.zeros(ink.shape, np.float32)
         for drawing in drawings:
-            bonds = np.array([(bond.begin.at, bond.end.at) for bond in drawing.bonds]) * factor - complex(*corner)
+            bonds = np.array([(bond.begin.at, bond.end.at) for bond in drawing.bonds]) * factor + shift
             own = structure_mask(ink, bonds, drawing.unit * factor) > 0
             inside[own], log_unit[own] = 255, np.log(drawing.unit * factor)
         if ink.any():
@@ -88,20 +90,12 @@ def _coarse(ink: Ink, factor: float, random: np.random.Generator) -> Ink:
 
 def _windows(whole: Tile, random: np.random.Generator) -> Iterator[Tile]:
     for _ in range(ceil(whole.ink.size / np.prod(TILE_SHAPE))):
-        ink, corner = _window(whole.ink, TILE_SHAPE, random)
-        xy = whole.xy - corner.astype(np.float32)
-        inside = ((xy > BORDER) & (xy < np.array(TILE_SHAPE[::-1]) - BORDER)).all(1)
-        edges = whole.edges[inside[whole.edges[:, :2]].all(1)]
-        edges[:, :2] = (np.cumsum(inside) - 1)[edges[:, :2]]
-        if len(edges):
-            yield Tile(ink, xy[inside], whole.nodes[inside], whole.scripts[inside], edges)
+        if len((tile := whole.warped(_window(Rect.of(whole.ink), TILE_SHAPE, random))).edges):
+            yield tile
 
 
-def _window(
-    ink: Ink, shape: tuple[int, int], random: np.random.Generator, part: Rect | None = None
-) -> tuple[Ink, np.ndarray]:
-    """A random window that is within the picture, or a `part` of it, or around that; and the x and y of its corner."""
-    part = part or Rect.of(ink)
+def _window(part: Rect, shape: tuple[int, int], random: np.random.Generator) -> np.ndarray:
+    """The affine map to a random window that is within a part of a picture, or around it."""
     slack = np.subtract((part.width, part.height), shape[::-1])
     corner = part[:2] + random.integers(np.minimum(slack, 0), np.maximum(slack, 0), endpoint=True)
-    return cv2.warpAffine(ink, np.column_stack([np.eye(2), -corner]), shape[::-1]), corner
+    return np.column_stack([np.eye(2), -corner])

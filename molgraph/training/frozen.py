@@ -17,8 +17,8 @@ class Sight(NamedTuple):
 
 
 class FrozenReader(CpuNetworks):
-    def see(self, ink: Ink) -> Sight:
-        return Sight(ink, *self.look(ink))
+    def see(self, ink: Ink, quick: bool = False) -> Sight:
+        return Sight(ink, *self.look(ink, quick))
 
     def judge(self, sight: Sight) -> Supergraph:
         pairs = candidate_edges(sight.xy, sight.ink)

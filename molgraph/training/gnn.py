@@ -25,6 +25,8 @@ from molgraph.training.task import Batch, Losses, Task
 _SAME_KEYPOINT = 7
 _CONTEXT = 32
 """Both in pixels."""
+_SCOUT_SHARE = 0.4
+"""Of the tiles. The GNN must serve the scout as well as the backbone."""
 
 
 class GnnTask(Task):
@@ -59,28 +61,29 @@ class _SampledBatches:
 
     def _graph(self, pick: Pick) -> Graph:
         tile = self.supply.tile(pick)
-        graph = self._sampled(replace(tile, ink=self.supply.lit(tile.ink, self.supply.random(2, *pick))))
+        random = self.supply.random(2, *pick)
+        graph = self._sampled(replace(tile, ink=self.supply.lit(tile.ink, random)), random.random() < _SCOUT_SHARE)
         if pick.is_stored or self.settings.synthetic is not None:
             self.seen[pick] = graph
         return graph
 
-    def _sampled(self, tile: Tile) -> Graph:
+    def _sampled(self, tile: Tile, quick: bool) -> Graph:
         if not (folder := self.settings.features):
-            return self._look_at(tile)
-        content = b"".join([self.model_id.encode(), *(array.tobytes() for array in vars(tile).values())])
+            return self._look_at(tile, quick)
+        content = b"".join([f"{self.model_id} {quick}".encode(), *(array.tobytes() for array in vars(tile).values())])
         file = folder / f"{hashlib.sha256(content).hexdigest()[:24]}.safetensors"
         if not file.exists():
             folder.mkdir(parents=True, exist_ok=True)
-            graph = self._look_at(tile)
+            graph = self._look_at(tile, quick)
             arrays = {name: np.ascontiguousarray(rows) for name, rows in (graph.nodes | graph.edges).items()}
             save_file(arrays, unfinished := file.with_suffix(f".{uuid4().hex}"))
             unfinished.replace(file)
         arrays = load_file(file)
         return Graph({name: arrays.pop(name) for name in ("xy", "nodes", "scripts", "at_nodes")}, arrays)
 
-    def _look_at(self, tile: Tile) -> Graph:
+    def _look_at(self, tile: Tile, quick: bool) -> Graph:
         tile = _trimmed(tile)
-        sight = self.reader.see(tile.ink)
+        sight = self.reader.see(tile.ink, quick)
         nodes, edges = Graph.of(as_found(tile, sight.xy))
         levels, step = sight.features
         sampled = self.sampler.sample(*map(torch.from_numpy, (levels, nodes["xy"], edges["pairs"], step)))

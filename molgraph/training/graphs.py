@@ -7,14 +7,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from molgraph.networks.backbone import STRIDE
 from molgraph.networks.gnn import GraphClassifier
 from molgraph.synthetic.tiles import Tile
 from molgraph.training.supply import IGNORED
 from molgraph.training.task import Batch, Losses, class_loss
 
-NODES_A_TILE, EDGES_A_TILE = 64, 192
-"""The room in a padded batch, which is about twice the mean."""
-_SPARE_NODES = 64
+NODES_A_TILE, EDGES_A_TILE = 34, 92
+"""A little over the mean."""
+_SPARE_NODES = 1024
 
 
 class Graph(NamedTuple):
@@ -37,13 +38,15 @@ def join(graphs: Sequence[Graph], padded: bool) -> Batch:
     edges = {name: np.concatenate([graph.edges[name] for graph in graphs]) for name in graphs[0].edges}
     edges["pairs"] += np.repeat(node_ends[:-1], np.diff(edge_ends))[:, None]
     if padded:
-        node_room, edge_room = NODES_A_TILE * len(graphs), EDGES_A_TILE * len(graphs)
+        tiles = len(graphs) + 1.5 * len(graphs) ** 0.5  # A small batch strays further from the mean.
+        node_room, edge_room = int(NODES_A_TILE * tiles), int(EDGES_A_TILE * tiles)
         fitting = np.flatnonzero((node_ends <= node_room) & (edge_ends <= edge_room))[-1]
         nodes = {name: _padded(rows[: node_ends[fitting]], node_room + _SPARE_NODES) for name, rows in nodes.items()}
         edges = {name: _padded(rows[: edge_ends[fitting]], edge_room) for name, rows in edges.items()}
-        # Idle edges are spread over idle nodes: on one, a GPU would add up their messages one at a time.
+        # Idle edges are spread over idle nodes, and those over the picture: at one place a GPU adds up one at a time.
         idle = np.arange(edge_ends[fitting], edge_room)
         edges["pairs"][idle] = node_room + idle[:, None] % _SPARE_NODES
+        nodes["xy"][node_room:] = STRIDE * np.column_stack(np.divmod(np.arange(_SPARE_NODES), 32))
     return {name: torch.from_numpy(rows) for name, rows in (nodes | edges).items()}
 
 

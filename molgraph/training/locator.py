@@ -21,7 +21,7 @@ class LocatorTask(Task):
         super().__init__()
         supply = Supply(PageTile, settings)
         self.batches, self.digest = _PageBatches(supply), supply.digest
-        self.locator, self.heads = Locator().train(settings.from_scratch), _PageHeads()
+        self.locator, self.heads = Locator().train(settings.renews_statistics), _PageHeads()
         self.files = {"locator.safetensors": self.locator, "locator-heads.safetensors": self.heads}
 
     def forward(self, batch: Batch) -> Losses:

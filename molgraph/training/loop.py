@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -25,6 +26,8 @@ _MOST_STEPS_UNREPORTED = 200
 _WARM_UP, _DECAY = 0.05, 0.6
 """Shares of the run."""
 _WEIGHT_DECAY = 0.04
+_ECHO_LAG = 100
+"""In new batches."""
 
 
 def fit(task: Task, settings: Settings, checkpoint: Checkpoint, report: Report) -> None:
@@ -36,10 +39,10 @@ def fit(task: Task, settings: Settings, checkpoint: Checkpoint, report: Report) 
     interval = min(math.ceil(settings.steps / _REPORTS), _MOST_STEPS_UNREPORTED)
     recent: list[Tensor] = []
     reported = saved = time.monotonic()
-    for step, batch in enumerate(_batches(task, settings, done), done + 1):
+    for step, batch in enumerate(_echoed(task, settings, done), done + 1):
         rate = settings.rate * _schedule(step, settings.steps)
         optimiser.zero_grad()
-        losses = forward({name: tensor.to(settings.device, non_blocking=True) for name, tensor in batch.items()})
+        losses = forward(batch)
         terms = torch.stack(list(losses.values()))
         terms.sum().backward()
         _descend(optimiser, weights, rate)
@@ -104,8 +107,21 @@ class _Numbered(Dataset[Batch]):
         return self.batches(number)
 
 
-def _batches(task: Task, settings: Settings, done: int) -> Iterable[Batch]:
-    numbers = range(done * settings.workers + rank(), settings.steps * settings.workers, settings.workers)
+def _echoed(task: Task, settings: Settings, done: int) -> Iterator[Batch]:
+    """The batch of each step that is left, on the device. One comes back only after many others."""
+    turns = (divmod(step, settings.echo) for step in range(done, settings.steps))
+    lag = min(_ECHO_LAG, settings.steps // _REPORTS)
+    numbers = [max(0, newest - lag * repeat) for newest, repeat in turns]
+    uses, kept = Counter(numbers), {}
+    new = iter(_batches(task, settings, [number * settings.workers + rank() for number in uses]))
+    for number in numbers:
+        if number not in kept:
+            kept[number] = {name: tensor.to(settings.device, non_blocking=True) for name, tensor in next(new).items()}
+        uses[number] -= 1
+        yield kept[number] if uses[number] else kept.pop(number)
+
+
+def _batches(task: Task, settings: Settings, numbers: list[int]) -> Iterable[Batch]:
     if settings.device == "cpu":  # Drawing a tile costs little beside learning from it.
         return map(task.batches, numbers)
     return DataLoader(

@@ -1,13 +1,14 @@
-"""Trains the whole reader: backbone, heatmap and GNN."""
+"""Trains the whole reader: backbone, scout and GNN."""
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from molgraph.networks import weights
-from molgraph.networks.backbone import FEATURES, Backbone
+from molgraph.networks.backbone import FEATURES, SCOUT, Backbone
 from molgraph.networks.gnn import GraphClassifier
 from molgraph.recognise.classes import NODE_CLASSES, Mark
 from molgraph.recognise.supergraph import Floats
@@ -21,36 +22,48 @@ _JITTER = 0.55
 """How far from its true place a keypoint is found, in pixels."""
 _RIM = 5
 """Cells at a heatmap's edge, where a keypoint may be out of sight."""
+_SCOUT_SHARE, _IMITATION = 0.6, 0.2
 
 
 class ReaderTask(Task):
-    outdates = (weights.SCOUT,)  # It imitates the old backbone.
+    """The scout learns the same answers through the same GNN, and is drawn towards the backbone's features."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         supply = Supply(Tile, settings)
         self.batches, self.digest = ReaderBatches(supply, padded=settings.device == "cuda"), supply.digest
         self.backbone, self.classifier, self.captions = Backbone(), GraphClassifier(), _CaptionHeads()
-        self.backbone.train(settings.from_scratch)  # A small batch would spoil the statistics of a trained batch norm.
-        self.layers = settings.layers
+        self.scout, self.layers = Backbone(SCOUT), settings.layers
+        for network in (self.backbone, self.scout):
+            start_silent(network.heat[2])
+            network.train(settings.renews_statistics)
         reader = nn.ModuleDict({"backbone": self.backbone, "classifier": self.classifier})
-        self.files = {"reader.safetensors": reader, "reader-heads.safetensors": self.captions}
+        self.files = {weights.READER: reader, weights.SCOUT: self.scout, "reader-heads.safetensors": self.captions}
 
     def prepare(self) -> None:
         self.classifier.keep_layers(self.layers)
 
     def forward(self, batch: Batch) -> Losses:
-        with fast_convolutions(batch["ink"]):
-            features, heat = self.backbone(as_input(batch["ink"]))
+        ink = as_input(batch["ink"])
+        with fast_convolutions(ink):
+            (features, heat), (scout_features, scout_heat) = self.backbone(ink), self.scout(ink)
             caption_heat = self.captions.heat(features)[:, 0]
-        # With the tiles one above the other, as `xy` has them, one call samples the whole batch.
-        column = features.permute(0, 2, 3, 1).flatten(0, 1)
-        at_nodes, along_edges = self.classifier.sample(column, batch["xy"], batch["pairs"])
-        return graph_losses(self.classifier, at_nodes, along_edges, batch) | {
-            "heat": _heat_loss(heat, batch["heat"]),
+        losses, at_nodes = self._reading_losses(features, heat, batch)
+        scout_losses, _ = self._reading_losses(scout_features, scout_heat, batch)
+        return losses | {
+            **{f"scout_{name}": _SCOUT_SHARE * loss for name, loss in scout_losses.items()},
+            "scout_features": _IMITATION * _difference(scout_features, features.detach()),
             "caption_heat": 0.1 * _heat_loss(caption_heat, batch["caption_heat"]),
             "caption_glyphs": 0.1 * class_loss(self.captions.glyphs(at_nodes), batch["caption_glyphs"]),
         }
+
+    def _reading_losses(self, features: Tensor, heat: Tensor, batch: Batch) -> tuple[Losses, Tensor]:
+        """Also gives the features at the nodes."""
+        # With the tiles one above the other, as `xy` has them, one call samples the whole batch.
+        column = features.permute(0, 2, 3, 1).flatten(0, 1).float()
+        at_nodes, along_edges = self.classifier.sample(column, batch["xy"], batch["pairs"])
+        losses = graph_losses(self.classifier, at_nodes, along_edges, batch)
+        return losses | {"heat": _heat_loss(heat, batch["heat"])}, at_nodes
 
 
 class _CaptionHeads(nn.Module):
@@ -63,9 +76,14 @@ class _CaptionHeads(nn.Module):
         self.glyphs = nn.Sequential(nn.Linear(FEATURES, 128), nn.ReLU(), nn.Linear(128, NODE_CLASSES))
 
 
+def _difference(features: Tensor, wanted: Tensor) -> Tensor:
+    return (features - wanted).float().square().mean() / wanted.float().square().mean()
+
+
 def _heat_loss(logits: Tensor, target: Tensor) -> Tensor:
     """Cross entropy that passes over what is already right, for each keypoint."""
     logits, target = (maps[:, _RIM:-_RIM, _RIM:-_RIM].float() for maps in (logits, target))
+    target = target / 255
     entropy = nn.functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
     return (entropy * (logits.sigmoid() - target) ** 2).sum() / (target.sum() / (2 * np.pi)).clamp(min=len(target))
 
@@ -76,7 +94,10 @@ class ReaderBatches:
     padded: bool
 
     def __call__(self, number: int) -> Batch:
-        tiles, random = [self.supply.tile(pick) for pick in self.supply.picks(number)], self.supply.random(1, number)
+        picks, random = self.supply.picks(number), self.supply.random(1, number)
+        tiles = [
+            _varied(self.supply.tile(pick), random) if pick.is_stored else self.supply.tile(pick) for pick in picks
+        ]
         images = {
             "ink": [self.supply.lit(tile.ink, random) for tile in tiles],
             "heat": [_heatmap(tile.xy[tile.nodes != Mark.NONE]) for tile in tiles],
@@ -84,6 +105,13 @@ class ReaderBatches:
         }
         graphs = [_graph(tile, place, random) for place, tile in enumerate(tiles)]
         return join(graphs, self.padded) | {name: torch.from_numpy(np.stack(own)) for name, own in images.items()}
+
+
+def _varied(tile: Tile, random: np.random.Generator) -> Tile:
+    """Stored tiles are few, and would otherwise be learnt by heart."""
+    matrix = cv2.getRotationMatrix2D(np.array(TILE_SHAPE[::-1]) / 2, random.normal(0, 1.5), random.lognormal(0, 0.08))
+    matrix[:, 2] += random.normal(0, 12, 2)
+    return tile.warped(matrix)
 
 
 def _graph(tile: Tile, place: int, random: np.random.Generator) -> Graph:
@@ -100,11 +128,12 @@ def _graph(tile: Tile, place: int, random: np.random.Generator) -> Graph:
 
 
 def _heatmap(xy: Floats) -> np.ndarray:
-    """A bell around each keypoint, one cell of two pixels wide."""
+    """A bell around each keypoint, one cell of two pixels wide and 255 high."""
     shape, centres = (TILE_SHAPE[0] // 2, TILE_SHAPE[1] // 2), xy[:, :, None] / 2 - 0.5
     cells = np.rint(centres).astype(int) + np.arange(-3, 4)
     bells = np.exp(-((cells - centres) ** 2) / 2).astype(np.float32)
     rows, columns = cells[:, 1, :, None].clip(0, shape[0] - 1), cells[:, 0, None].clip(0, shape[1] - 1)
-    heat = np.zeros(shape, np.float32)
-    np.maximum.at(heat.ravel(), (rows * shape[1] + columns).ravel(), (bells[:, 1, :, None] * bells[:, 0, None]).ravel())
+    heat = np.zeros(shape, np.uint8)
+    levels = np.rint(255 * bells[:, 1, :, None] * bells[:, 0, None]).astype(np.uint8)
+    np.maximum.at(heat.ravel(), (rows * shape[1] + columns).ravel(), levels.ravel())
     return heat

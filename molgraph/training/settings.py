@@ -5,6 +5,8 @@ from pathlib import Path
 
 from molgraph.errors import MolgraphError
 
+_LARGE_BATCH = 32
+
 
 class TrainingError(MolgraphError):
     pass
@@ -21,6 +23,8 @@ class Settings:
     steps: int = 10_000
     batch: int = 64
     """Tiles in each worker's step."""
+    echo: int = 1
+    """How many steps learn from each batch. A GPU can learn faster than its machine's cores can draw."""
     rate: float = 3e-4
     blend: float = 0.0
     """The share of the start's weights in the result, which guards against forgetting."""
@@ -43,3 +47,8 @@ class Settings:
     """Where the `gnn` task keeps what the backbone saw, for later runs."""
     device: str = "cpu"
     workers: int = 1
+
+    @property
+    def renews_statistics(self) -> bool:
+        """Whether batch norms learn theirs. A small batch would spoil those of a trained network."""
+        return self.from_scratch or self.batch >= _LARGE_BATCH

@@ -27,8 +27,6 @@ class Task(nn.Module):
     """A hash of all that the batches are made from."""
     files: dict[str, nn.Module]
     """What goes in each file of the model folder. One that the start lacks begins afresh."""
-    outdates: tuple[str, ...] = ()
-    """The start's files that no longer fit once this has been learnt."""
 
     def prepare(self) -> None:
         """Called once the start's weights are in place."""

@@ -13,7 +13,7 @@ from molgraph.recognise.classes import Edge, Mark
 from molgraph.recognise.drawing import Drawing
 
 # Lengths are in units, or in bond lengths where those are longer.
-_HALF_WIDTHS = {Edge.SINGLE: 0.14, Edge.DOUBLE: 0.36, Edge.TRIPLE: 0.36, Edge.AROMATIC: 0.55}
+_HALF_WIDTHS = {Edge.SINGLE: 0.14, Edge.DOUBLE: 0.36, Edge.PARTIAL: 0.36, Edge.TRIPLE: 0.36, Edge.AROMATIC: 0.55}
 _WEDGE_HALF_WIDTH = 0.28
 _OVERHANG = 0.12
 _MARK_RADII = {Mark.ATTACHMENT: 1.0, Mark.BRACKET: 1.3, Mark.FLOATING: 0.2, Mark.VERTEX: 0.2}

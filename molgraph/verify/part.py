@@ -26,6 +26,8 @@ from molgraph.verify.numbering import atom_numbers
 _DESPITE_A_GAP = 0.95
 """Enough for the backbone to decide alone, but not for the scout, which may close a ring across a gap."""
 _WORTH_NUMBERING = 0.3
+_STRAY_REACH = 0.8
+"""In units."""
 _LEAST_UNIT = 14
 """In pixels. Capitals are then about six high."""
 
@@ -109,6 +111,8 @@ def _may_be_one(one: Part, other: Part, page: Ink) -> bool:
 
 
 def _reaches_for(one: Part, other: Part) -> bool:
-    """Whether an atom that is short of a bond has the other part a bond's length away, as when a stroke has faded."""
+    """Whether stray ink leads to the other part, or an atom that is short of a bond has it a bond's length away."""
+    if any(other.distance(stray) < _STRAY_REACH for stray in one.strays):
+        return True
     short = [site.at for site in one.drawing.sites if one.drawing.lacks_hydrogen(site)]
     return any(abs(other.drawing.points - at).min() < 1.2 * one.drawing.bond_length for at in short)

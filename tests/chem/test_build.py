@@ -75,6 +75,14 @@ def test_a_double_bond_has_stereo_only_where_the_drawing_shows_it(last, kind, sm
     assert (write(mol).smiles, flags) == (canonical(smiles), set())
 
 
+@pytest.mark.parametrize(
+    ("kind", "smiles", "wanted"), [(Edge.CROSSED, "CC=CCl", set()), (Edge.PARTIAL, "CCCCl", {Flag.MARKUSH})]
+)
+def test_a_double_bond_may_be_left_open(kind, smiles, wanted):
+    mol, flags = built([site(-15 + 26j), site(0), site(30), site(45 - 26j, "Cl")], (0, 1), (1, 2, kind), (2, 3))
+    assert (write(mol).smiles, flags) == (canonical(smiles), wanted)
+
+
 def test_a_double_bond_inside_a_label_gets_no_stereo_from_its_layout():
     assert write(built([site(0), site(30, "CH=CHCO2Et")], (0, 1)).mol).smiles == canonical("CC=CC(=O)OCC")
 
@@ -89,6 +97,14 @@ def test_an_aromatic_circle():
 def test_an_oxide_drawn_with_a_plain_bond(atom, smiles):
     sites = [site(0, atom), site(30, "O"), site(-30), site(30j), site(-30j)]
     assert smiles_of(built(sites, (0, 1), (0, 2), (0, 3), (0, 4)).mol) == canonical(smiles)
+
+
+@pytest.mark.parametrize(
+    ("atom", "kind", "smiles"), [("N", Edge.DOUBLE, "C=[N+](C)[O-]"), ("S", Edge.SINGLE, "C[S+](C)[O-]")]
+)
+def test_an_oxide_drawn_with_only_its_minus(atom, kind, smiles):
+    mol, flags = built([site(0, atom), site(30, "O-"), site(-30), site(30j)], (0, 1), (0, 2), (0, 3, kind))
+    assert (smiles_of(mol), flags) == (canonical(smiles), set())
 
 
 def test_hydrogens_that_do_not_fit_are_flagged():

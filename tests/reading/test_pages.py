@@ -2,13 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from rdkit import Chem
 
 from molgraph import Flag
 from molgraph.reading import Reader
 from molgraph.recognise.classes import Edge, Mark
 from molgraph.sources import Page
 from molgraph.structure import Kind
-from tests.drawing import Paper, canonical, labelled
+from tests.drawing import Paper, canonical, labelled, laid_out
 
 AMINE = "CN1CCN(CC1)c1ccc(Cl)cc1"
 MALEIC = "OC(=O)/C=C\\C(=O)O"
@@ -50,10 +51,10 @@ def test_a_turned_page_keeps_its_boxes_as_displayed(read_page, turns):
 
 
 class MissingABond:
-    """Networks that never see the bond nearest to the middle of the picture."""
+    """Networks that never see the bond of some kinds that is nearest to the middle of the picture."""
 
-    def __init__(self, networks):
-        self.locate, self._recognise = networks.locate, networks.recognise
+    def __init__(self, networks, kinds=(Edge.SINGLE,)):
+        self.locate, self._recognise, self._kinds = networks.locate, networks.recognise, kinds
 
     def recognise(self, inks, quick=False):
         return [self._suppressed(graph) for graph in self._recognise(inks)]
@@ -61,7 +62,7 @@ class MissingABond:
     def _suppressed(self, graph):
         edges = graph.edges.copy()
         live = graph.nodes.argmax(1) != Mark.NONE
-        singles = np.flatnonzero((edges.argmax(1) == Edge.SINGLE) & live[graph.pairs].all(1))
+        singles = np.flatnonzero(np.isin(edges.argmax(1), self._kinds) & live[graph.pairs].all(1))
         middles = graph.xy[graph.pairs[singles]].mean(1)
         nearest = singles[np.linalg.norm(middles - graph.xy[live].mean(0), axis=1).argmin()]
         edges[nearest] = np.eye(len(Edge))[Edge.NONE]
@@ -75,6 +76,15 @@ def test_one_missed_bond_gives_no_accepted_molecule(networks, smiles):
     halves = Reader(MissingABond(networks)).read_pages([Page(1, paper.pixels)])[0].structures
     assert len(halves) == 2
     assert all(Flag.DISCONNECTED in half.flags for half in halves)
+
+
+def test_the_parts_on_either_side_of_a_missed_hashed_bond_are_read_together(networks):
+    paper, mol = Paper(), laid_out("Clc1ccc(cc1)C1CCOCC1")
+    mol.GetBondBetweenAtoms(4, 7).SetBondDir(Chem.BondDir.BEGINDASH)
+    paper.put(mol, 500, 500)
+    blind = MissingABond(networks, (Edge.HASH, Edge.HASH_REVERSED))
+    halves = Reader(blind).read_pages([Page(1, paper.pixels)])[0].structures
+    assert len(halves) == 2 and all(Flag.DISCONNECTED in half.flags for half in halves)
 
 
 def test_a_written_ion_joins_the_molecule_in_its_cell(read_page):

@@ -3,6 +3,7 @@
 import io
 import tarfile
 import zipfile
+from functools import cache
 
 import numpy as np
 import pymupdf
@@ -57,7 +58,9 @@ def scan(pages=1, **placement):
     return pdf
 
 
+@cache
 def pdf_bytes(pages=1):
+    """The same each time, though PyMuPDF names images by the clock."""
     return scan(pages).tobytes(deflate=True, no_new_id=True)
 
 

@@ -157,6 +157,13 @@ def test_a_damaged_page_fails_alone(tmp_path):
         document.page(4)
 
 
+def test_a_page_that_runs_on_into_its_picture_is_no_blank_page(tmp_path):
+    whole = pdf_bytes()
+    start, end = whole.index(b"/Contents"), whole.index(b"/BitsPerComponent")
+    with pytest.raises(PageError, match="runs on"):
+        opened(tmp_path, whole[:start] + bytes(end - start) + whole[end:]).page(1)
+
+
 def test_a_pdf_with_a_hole_fails_or_shows_what_the_whole_one_does(tmp_path, capfd):
     whole, chance = pdf_bytes(4), random.Random(0)
     pages = [opened(tmp_path, whole).page(number).pixels for number in range(1, 5)]

@@ -32,7 +32,7 @@ def test_padding_and_neighbours_change_no_loss(settings):
 def test_a_graph_that_overflows_is_left_out(settings, monkeypatch):
     batches = Run(settings(task="reader")).task.batches
     first, second = (graphs.Graph.of(batches.supply.tile(pick)) for pick in batches.supply.picks(0))
-    monkeypatch.setattr(graphs, "NODES_A_TILE", (len(first.nodes["xy"]) + 1) // 2)
+    monkeypatch.setattr(graphs, "NODES_A_TILE", len(first.nodes["xy"]) / 4)
     batch = graphs.join([first, second], padded=True)
     for name, rows in (("nodes", first.nodes), ("edges", first.edges)):
         assert batch[name][batch[name] >= 0].tolist() == rows[name].tolist()

@@ -1,7 +1,9 @@
 import json
 import shutil
 from dataclasses import replace
+from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 import torch
@@ -12,7 +14,7 @@ from molgraph.networks import load_networks, model_id
 from molgraph.networks.weights import SHIPPED
 from molgraph.reading import Reader
 from molgraph.synthetic import LEVELS
-from molgraph.training import loop, scout
+from molgraph.training import loop
 from molgraph.training.ablation import molecules, true_graph
 from molgraph.training.checkpoints import read
 from molgraph.training.frozen import FrozenReader
@@ -49,15 +51,14 @@ def test_a_fresh_gnn_overfits_a_few_tiles_until_it_reads_their_molecules(setting
 def test_the_whole_reader_learns_and_its_folder_is_a_model(settings, tmp_path):
     start = shutil.copytree(SHIPPED, tmp_path / "start")
     (start / "notes.txt").write_text("ours")
-    (start / "scout.safetensors").write_text("of the old backbone")
     run = settings(task="reader", start=start, steps=2, batch=1, synthetic=1, rate=1e-5, without=LEVELS)
     first, second = train(run)
-    assert first["heat"] < 0.1 and first["nodes"] < 0.1  # The targets are those that the shipped weights learnt.
+    assert first["heat"] < 0.1 and first["nodes"] < 0.1 and first["scout_heat"] < 0.1  # As the weights learnt.
     assert second["loss"] < first["loss"]
     assert changed(run.out) == {"backbone", "classifier"}
     assert not changed(run.out, "locator.safetensors")
     assert (run.out / "notes.txt").read_text() == "ours"
-    assert (run.out / "reader-heads.safetensors").exists() and not (run.out / "scout.safetensors").exists()
+    assert (run.out / "reader-heads.safetensors").exists() and changed(run.out, "scout.safetensors")
     assert Reader(load_networks(run.out)).read_images([draw("Clc1ccccc1O")])[0].smiles == canonical("Clc1ccccc1O")
 
 
@@ -119,12 +120,23 @@ def test_bad_inputs(settings, tmp_path):
     assert not settings().out.exists()
 
 
-def test_a_pruned_scout_starts_near_the_backbone_and_learns_to_come_nearer(settings, monkeypatch):
-    monkeypatch.setattr(scout, "_PRUNING_TILES", 1)
-    run = settings(task="scout", from_scratch=True, steps=2, batch=1, synthetic=1, rate=1e-5)
-    first, second = train(run)
-    assert second["loss"] < first["loss"] and first["features"] < 0.5  # One that gave nothing would have 2.
-    assert not changed(run.out)
-    networks, ink = FrozenReader(run.out), generator_for(run).tile(0).ink
-    quick, full = (np.multiply(*networks.look(ink, quick)[0]) for quick in (True, False))
-    assert 0 < ((quick - full) ** 2).sum() < 0.5 * (full**2).sum()
+@pytest.mark.parametrize("done", [0, 151])
+def test_an_echo_comes_back_after_other_batches_and_is_drawn_once(settings, done):
+    drawn = []
+
+    def batches(number):
+        drawn.append(number)
+        return {"number": torch.tensor(number)}
+
+    steps = loop._echoed(SimpleNamespace(batches=batches), settings(steps=300, echo=3), done)
+    numbers = [int(batch["number"]) for batch in steps]
+    assert len(numbers) == 300 - done and sorted(drawn) == sorted(set(numbers)) and max(drawn) == 99
+    assert numbers.count(70) == 3 and min(np.diff(np.flatnonzero(np.equal(numbers, 70)))) > 10
+
+
+def test_a_stored_tile_keeps_its_answer_when_it_is_varied(settings):
+    tile, reader = generator_for(settings(without=LEVELS)).tile(0), FrozenReader(None)
+    varied = tile.warped(cv2.getRotationMatrix2D((170, 140), 4, 0.9))
+    found = reader.see(varied.ink).xy
+    distances = np.linalg.norm(varied.xy[varied.nodes > 0, None] - found, axis=2).min(1)
+    assert len(varied.edges) == len(tile.edges) and np.median(distances) < 0.8 and distances.max() < 3
