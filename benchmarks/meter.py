@@ -33,13 +33,13 @@ class Cost:
     """Of the largest process."""
 
     @classmethod
-    def of_all(cls, costs: Iterable["Cost"]) -> "Cost":
+    def of_all(cls, costs: Iterable[Cost]) -> Cost:
         total = cls()
         for cost in costs:
             total.add(cost)
         return total
 
-    def add(self, other: "Cost") -> None:
+    def add(self, other: Cost) -> None:
         self.cpu_seconds += other.cpu_seconds
         self.peak_bytes = max(self.peak_bytes, other.peak_bytes)
 

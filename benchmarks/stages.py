@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import astuple
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +45,6 @@ class Stopwatch:
 def time_stages(folder: str, single: bool) -> dict[str, Cost]:
     from molgraph.networks import RemoteNetworks, answer, load_networks
     from molgraph.reading import Desk, Recipe
-    from molgraph.reading.spread import batched
     from molgraph.sources import Page, list_sources, open_document
 
     def run(step: str, *arguments: object) -> Any:

@@ -24,7 +24,7 @@ from benchmarks.workloads import lay_out_crops  # noqa: E402
 from molgraph.findings import Findings  # noqa: E402
 from molgraph.networks import best_device  # noqa: E402
 from molgraph.reading import Desk, Recipe  # noqa: E402
-from molgraph.reading.spread import Item, Task, count_workers, spread  # noqa: E402
+from molgraph.reading.spread import Task, count_workers, spread  # noqa: E402
 from molgraph.sources import Document, Page, list_sources, load_image, open_document  # noqa: E402
 
 _PATH = click.Path(exists=True, resolve_path=True, path_type=Path)
@@ -47,7 +47,7 @@ def main(crops: Path | None, pages: tuple[Path, ...], rounds: int) -> None:
         _time(f"pages of {folder.name}", _read_pages, leaves * rounds, _DRAWINGS_A_PAGE)
 
 
-def _time(name: str, task: Task[Item, Findings], items: Sequence[Item], drawings: int) -> None:
+def _time[Item](name: str, task: Task[Item, Findings], items: Sequence[Item], drawings: int) -> None:
     start, times, accepted = time.perf_counter(), [], 0
     for findings in spread(task, items, Recipe.of(), _lost, drawings):
         times.append(time.perf_counter() - start)
@@ -57,11 +57,11 @@ def _time(name: str, task: Task[Item, Findings], items: Sequence[Item], drawings
     print(f"{len(times):,} {name} in {times[-1]:.1f} s, with {accepted:,} accepted: {steady:,.0f} a second when steady")
 
 
-def _read_crops(desk: Desk, images: list[bytes]) -> list[Findings]:
+def _read_crops(desk: Desk, images: Sequence[bytes]) -> list[Findings]:
     return desk.read_afresh([Page(1, load_image(image)) for image in images], single=True)
 
 
-def _read_pages(desk: Desk, leaves: list[tuple[Path, int]]) -> list[Findings]:
+def _read_pages(desk: Desk, leaves: Sequence[tuple[Path, int]]) -> list[Findings]:
     return desk.read_afresh([_open(file).page(number) for file, number in leaves], single=False)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import pyarrow.parquet as pq
 import pymupdf
@@ -10,10 +9,8 @@ from PIL import Image
 
 from molgraph.sources import list_sources, open_document
 
-Item = TypeVar("Item")
 
-
-def evenly(items: Sequence[Item], count: int | None) -> list[Item]:
+def evenly[Item](items: Sequence[Item], count: int | None) -> list[Item]:
     count = len(items) if count is None else min(count, len(items))
     return [items[(2 * index + 1) * len(items) // (2 * count)] for index in range(count)]
 

@@ -82,7 +82,7 @@ class Apart:
             return error
 
 
-def _end(process: "subprocess.Popen[bytes]", pipe: Connection) -> None:
+def _end(process: subprocess.Popen[bytes], pipe: Connection) -> None:
     with process, pipe, suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
 

@@ -1,7 +1,7 @@
 """Pictures of what was read, turned and laid out as it was drawn."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from rdkit import Chem, rdBase
 from rdkit.Chem.Draw import rdMolDraw2D
@@ -10,7 +10,7 @@ _DOUBTFUL = 0.9
 """An atom or bond with less confidence is highlighted."""
 
 _AMBER, _RED = (1.0, 0.82, 0.35), (1.0, 0.55, 0.5)
-_Colours: TypeAlias = dict[int, tuple[float, float, float]]
+type _Colours = dict[int, tuple[float, float, float]]
 
 
 def svg(

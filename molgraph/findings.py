@@ -3,11 +3,8 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TypeVar
 
 from molgraph.structure import Box, Role, Structure
-
-Name = TypeVar("Name", bound=Hashable)
 
 PREVIOUS_PAGE, NEXT_PAGE, NOT_READ = -1, -2, -3
 """In place of an index: the drawings that end the previous page, those that begin the next, or one not read."""
@@ -75,7 +72,9 @@ class Findings:
     """For each substituent in a table, its Markush core; None where that is on an earlier page."""
 
 
-def roles(reactions: Iterable[tuple[Iterable[Name], Iterable[Name], Iterable[Name]]]) -> dict[Name, Role]:
+def roles[Name: Hashable](
+    reactions: Iterable[tuple[Iterable[Name], Iterable[Name], Iterable[Name]]],
+) -> dict[Name, Role]:
     """From the reactants, reagents and products of each reaction."""
     found: dict[Name, Role] = {}
     for sides in reactions:

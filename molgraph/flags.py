@@ -8,7 +8,7 @@ class Flag(StrEnum):
 
     meaning: str
 
-    def __new__(cls, value: str, meaning: str) -> "Flag":
+    def __new__(cls, value: str, meaning: str) -> Flag:
         flag = str.__new__(cls, value)
         flag._value_, flag.meaning = value, meaning
         return flag

@@ -1,12 +1,9 @@
 """Connected components of small graphs."""
 
 from collections.abc import Hashable, Iterable
-from typing import TypeVar
-
-T = TypeVar("T", bound=Hashable)
 
 
-def connected(items: Iterable[T], pairs: Iterable[tuple[T, T]]) -> list[list[T]]:
+def connected[T: Hashable](items: Iterable[T], pairs: Iterable[tuple[T, T]]) -> list[list[T]]:
     """The groups that `pairs` join `items` into. Groups and their members keep the order of `items`."""
     parent = {item: item for item in items}
 

@@ -1,12 +1,10 @@
 """The two forms that a picture takes."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
-Pixels: TypeAlias = NDArray[np.uint8]
+type Pixels = NDArray[np.uint8]
 """A picture as displayed, opaque and with square pixels: grey (height, width) or RGB (height, width, 3)."""
 
-Ink: TypeAlias = NDArray[np.uint8]
+type Ink = NDArray[np.uint8]
 """How much ink lies on each pixel, (height, width): 0 is paper, 255 is full ink."""

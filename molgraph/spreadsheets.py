@@ -6,9 +6,9 @@ import json
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any
 
-Cells: TypeAlias = dict[str, str]
+type Cells = dict[str, str]
 """The cells of a row that are not empty, by the names of their columns."""
 
 

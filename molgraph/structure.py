@@ -44,7 +44,7 @@ class Box(NamedTuple):
     x1: float
     y1: float
 
-    def overlap(self, other: "Box") -> float:
+    def overlap(self, other: Box) -> float:
         """The shared area over the union."""
         width, height = min(self.x1, other.x1) - max(self.x0, other.x0), min(self.y1, other.y1) - max(self.y0, other.y0)
         shared = max(width, 0) * max(height, 0)
@@ -108,7 +108,7 @@ class Structure:
         return Status.REVIEW if self.flags else Status.ACCEPTED
 
     @property
-    def mol(self) -> "Mol | None":
+    def mol(self) -> Mol | None:
         """A new RDKit molecule with the drawn coordinates."""
         from rdkit import Chem
 

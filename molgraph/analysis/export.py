@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from decimal import Decimal
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 from uuid import uuid4
 
 import pyarrow as pa
@@ -36,7 +36,7 @@ _CELL = {"align": "left", "valign": "vcenter", "indent": 1, "text_wrap": True, "
 _HEAD = {"bold": True, "bg_color": "#E8EEFC"}
 _NO_ATOMS = "\n  molgraph\n\n  0  0  0  0  0  0  0  0  0  0999 V2000\nM  END\n"
 
-_Lookup: TypeAlias = Callable[[Lake, Sequence[str]], dict[str, Row]]
+type _Lookup = Callable[[Lake, Sequence[str]], dict[str, Row]]
 
 
 def export(lake: Lake, rows: pa.Table, path: str | PathLike[str]) -> int:

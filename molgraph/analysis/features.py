@@ -2,7 +2,6 @@
 
 import re
 from hashlib import blake2b
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +14,7 @@ from molgraph.analysis import graphs
 from molgraph.chem.identity import parent_of, smiles_of
 from molgraph.chem.relative import ABSOLUTE, absolute_part
 
-Words: TypeAlias = NDArray[np.uint64]
+type Words = NDArray[np.uint64]
 
 VERSION = f"2-rdkit-{rdBase.rdkitVersion}"
 """Indexes of other versions are not used. Raise it whenever `tabulate` changes."""

@@ -5,7 +5,7 @@ only elements and bond orders. That settles a plain pattern, and leaves RDKit fe
 """
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from rdkit import Chem
 
-Mask: TypeAlias = NDArray[np.bool_]
-Numbers: TypeAlias = NDArray[np.intp]
+type Mask = NDArray[np.bool_]
+type Numbers = NDArray[np.intp]
 
 SCREEN_BITS = 1024
 _LONGEST_PATH = 6

@@ -1,7 +1,6 @@
 """A lake's structures in memory. Matching is done once for each distinct molecule, however often it is drawn."""
 
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +17,7 @@ from molgraph.chem.identity import parent_of
 from molgraph.chem.relative import absolute_part
 from molgraph.lake import Lake
 
-Scores: TypeAlias = dict[int, float]
+type Scores = dict[int, float]
 """The molecules that match, by their numbers in the index. The best score is 1."""
 
 _ROWS = f"select {LISTED}, parent_inchi_key, document_id from structures where smiles is not null"
@@ -130,7 +129,7 @@ class Index:
 
     @cached_property
     def _morgan_bits(self) -> NDArray[np.int16]:
-        return sum(map(np.bitwise_count, self._morgan), np.zeros(len(self._atoms), np.int16))
+        return sum((np.bitwise_count(words) for words in self._morgan), np.zeros(len(self._atoms), np.int16))
 
     @cached_property
     def _screens(self) -> list[features.Words]:

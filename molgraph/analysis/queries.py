@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
 
 from rdkit import Chem, rdBase
 
@@ -14,8 +13,8 @@ from molgraph.analysis.notation import NotAromatic, NotationError, parse_molfile
 from molgraph.spreadsheets import MissingColumn, decode, plainly_named, read_csv
 from molgraph.structure import Structure
 
-Asked: TypeAlias = "str | PathLike[str] | Chem.Mol | Structure | Iterable[Asked]"
-_Entry: TypeAlias = tuple[str, str, str | None]
+type Asked = str | PathLike[str] | Chem.Mol | Structure | Iterable[Asked]
+type _Entry = tuple[str, str, str | None]
 """A query in a file: its place, its text and its name."""
 
 _INCHI_KEY = re.compile(r"(?:InChIKey=)?([A-Z]{14}(?:-[A-Z]{8}SA-[A-Z])?)")
@@ -42,7 +41,7 @@ class Query:
         return not self.mol and not self.key
 
     @classmethod
-    def of(cls, name: str, mol: Chem.Mol) -> "Query":
+    def of(cls, name: str, mol: Chem.Mol) -> Query:
         return cls(name, Chem.RemoveHs(mol), as_pattern(mol))
 
 

@@ -59,7 +59,7 @@ class Correction:
     """Where the analyst wrote it, for error messages."""
 
     @classmethod
-    def typed(cls, structure_id: str, text: str, note: str | None = None, label: str | None = None) -> "Correction":
+    def typed(cls, structure_id: str, text: str, note: str | None = None, label: str | None = None) -> Correction:
         """From a verdict, or the SMILES that is a correction."""
         verdict, smiles = (text, None) if text.lower() in _VERDICTS else (Verdict.CORRECT, text)
         return cls(structure_id, verdict, smiles, note, label)

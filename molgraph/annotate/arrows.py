@@ -50,7 +50,7 @@ class Arrow:
             return leg.end, (leg.end - leg.start) / abs(leg.end - leg.start)
         return self.tip if step > 0 else self.tail, step * self.way
 
-    def runs_by(self, other: "Arrow", gap: float) -> bool:
+    def runs_by(self, other: Arrow, gap: float) -> bool:
         middle = (other.box.centre - self.tail) / self.way
         return abs(middle.imag) < gap and 0 < middle.real < self.length
 

@@ -30,7 +30,7 @@ class Stroke(NamedTuple):
     gap: float = _CRACK
     """How far apart its pieces may be."""
 
-    def scaled(self, factor: int) -> "Stroke":
+    def scaled(self, factor: int) -> Stroke:
         return Stroke(self.start * factor, self.end * factor, self.gap)
 
 

@@ -80,7 +80,7 @@ def run(inputs: Any, lake: str, **arguments: Any) -> None:
         sys.exit(Exit.SOME_FAILED)
 
 
-def _sum_up(summary: "Progress") -> None:
+def _sum_up(summary: Progress) -> None:
     earlier = f"{counted(summary.already_done, 'source')} already in the lake"
     if summary.planned:
         pace = f"{counted(summary.pages.total(), 'page')} in {summary.seconds:.1f} s ({summary.pages_per_second:.1f}/s)"
@@ -94,7 +94,7 @@ def _sum_up(summary: "Progress") -> None:
         click.echo(f"The lake still has {counted(summary.outdated, 'document')} from another model or abbreviations.")
 
 
-def _describe(progress: "Progress") -> str:
+def _describe(progress: Progress) -> str:
     seconds = progress.seconds_left
     return (
         f"{progress.documents.total():,}/{progress.planned:,}{'' if progress.is_planned else '+'} documents, "
@@ -104,12 +104,12 @@ def _describe(progress: "Progress") -> str:
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
+def _progress_bar() -> Iterator[Callable[[Progress], None]]:
     from tqdm import tqdm
 
     with tqdm(total=1.0, bar_format="{percentage:3.0f}%|{bar}| {desc}", desc="planning", leave=False) as bar:
 
-        def show(progress: "Progress") -> None:
+        def show(progress: Progress) -> None:
             bar.n = progress.fraction
             bar.set_description_str(_describe(progress))
 
@@ -117,10 +117,10 @@ def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
 
 
 @contextmanager
-def _progress_log() -> Iterator[Callable[["Progress"], None]]:
+def _progress_log() -> Iterator[Callable[[Progress], None]]:
     due = _LOG_SECONDS
 
-    def show(progress: "Progress") -> None:
+    def show(progress: Progress) -> None:
         nonlocal due
         if progress.seconds >= due:
             due += _LOG_SECONDS

@@ -2,11 +2,8 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import click
-
-Command = TypeVar("Command", bound=Callable[..., None])
 
 model = click.option(
     "--model",
@@ -37,6 +34,6 @@ _shadow = click.option(
 )
 
 
-def reading(command: Command) -> Command:
+def reading[Command: Callable[..., None]](command: Command) -> Command:
     """All of `molgraph.reading.Options`."""
     return model(abbreviations(_ocr(_voters(_shadow(command)))))

@@ -63,7 +63,7 @@ def read(inputs: tuple[str, ...], style: str, **choices: Any) -> None:
         sys.exit(Exit.SOME_FAILED)
 
 
-def _record(result: "Result") -> dict[str, Any]:
+def _record(result: Result) -> dict[str, Any]:
     if isinstance(structure := result.outcome, Exception):
         unread = {"confidence": 0.0, "flags": [Flag.UNREADABLE], "status": "unresolved"}
         return {"name": result.name, "error": str(structure) or type(structure).__name__, **unread}

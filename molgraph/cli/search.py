@@ -44,6 +44,6 @@ def search(lake: str, queries: tuple[str, ...], style: str, markush: bool, **cri
     selection.show_notes(notes)
 
 
-def _brief(rows: "pa.Table", with_query: bool, with_flags: bool) -> "pa.Table":
+def _brief(rows: pa.Table, with_query: bool, with_flags: bool) -> pa.Table:
     known = [name for name in _IF_KNOWN if rows[name].null_count < len(rows)]
     return rows.select(["query"] * with_query + _PLACE + known + _READING + ["flags"] * with_flags)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from molgraph.lake import Lake
 
-Decorator: TypeAlias = Callable[[Callable[..., None]], Callable[..., None]]
+type Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
 def _together(*options: Decorator) -> Decorator:
@@ -45,13 +45,13 @@ options = _together(
 
 
 class Selection(NamedTuple):
-    rows: "pa.Table | None"
+    rows: pa.Table | None
     """None for the whole lake."""
     title: str
     notes: Sequence[str] = ()
 
 
-def select(lake: "Lake", patent: str | None, sql: str | None, search: str | None, **criteria: Any) -> Selection:
+def select(lake: Lake, patent: str | None, sql: str | None, search: str | None, **criteria: Any) -> Selection:
     from molgraph.analysis.drawings import of_patent
 
     if [patent, sql, search].count(None) < 2:

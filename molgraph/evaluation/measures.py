@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import fmean
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from molgraph.evaluation.results import Expected, Result
 
-Figures: TypeAlias = dict[str, Any]
-Tables: TypeAlias = dict[str, list[Figures]]
-Guess: TypeAlias = tuple[float, bool]
+type Figures = dict[str, Any]
+type Tables = dict[str, list[Figures]]
+type Guess = tuple[float, bool]
 """A confidence, and whether the reading was right."""
 
 _BINS = 10

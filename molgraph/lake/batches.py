@@ -3,7 +3,6 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from typing import TypeAlias
 from urllib.parse import unquote
 from uuid import uuid4
 
@@ -14,7 +13,7 @@ from molgraph.lake.records import Contents, DocumentRow, Record
 from molgraph.lake.schema import TABLES, Row
 from molgraph.lake.store import Store
 
-Tables: TypeAlias = dict[str, pa.Table]
+type Tables = dict[str, pa.Table]
 
 EMPTY = "office=unknown/year=0/empty.parquet"
 """A batch of no rows, so that a table always has a file to take its schema from."""

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import batched
 
 from molgraph.lake.batches import batch_sizes
 from molgraph.lake.records import Outcome
@@ -38,8 +38,7 @@ class Catalog:
         """By SHA-256, the source that holds the rows."""
         self.duplicates: dict[str, set[str]] = {}
         """By SHA-256, the other sources."""
-        batches = iter(batch_sizes(store, ["documents"]))
-        while some := list(islice(batches, 64)):
+        for some in batched(batch_sizes(store, ["documents"]), 64):
             tables = store.each(lambda batch: store.read_table(f"documents/{batch}"), some)
             for batch, table in zip(some, tables, strict=True):
                 for chunk in table.to_batches(10_000):

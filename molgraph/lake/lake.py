@@ -35,19 +35,19 @@ class Lake:
     def __repr__(self) -> str:
         return f"Lake({self.store.url!r})"
 
-    def documents(self) -> "Dataset":
+    def documents(self) -> Dataset:
         return self._dataset("documents")
 
-    def pages(self) -> "Dataset":
+    def pages(self) -> Dataset:
         return self._dataset("pages")
 
-    def structures(self) -> "Dataset":
+    def structures(self) -> Dataset:
         return self._dataset("structures")
 
-    def evidence(self) -> "Dataset":
+    def evidence(self) -> Dataset:
         return self._dataset("evidence")
 
-    def reactions(self) -> "Dataset":
+    def reactions(self) -> Dataset:
         return self._dataset("reactions")
 
     def sql(self, query: str, parameters: Sequence[Any] = ()) -> pa.Table:
@@ -56,14 +56,14 @@ class Lake:
             result = connection.sql(query, params=parameters)
             return pa.table({}) if result is None else result.to_arrow_table()
 
-    def search(self, query: "Asked", **criteria: Any) -> "SearchResult":
+    def search(self, query: Asked, **criteria: Any) -> SearchResult:
         """Finds structures. The keywords are the options of `molgraph search`, as in `similar=0.7`."""
         from molgraph.analysis.search import Criteria, search
 
         return search(self, query, Criteria(**criteria))
 
     @contextmanager
-    def session(self) -> Iterator["DuckDBPyConnection"]:
+    def session(self) -> Iterator[DuckDBPyConnection]:
         """A DuckDB connection with a view of each table. It downloads no extension, and its errors are ours."""
         import duckdb
 
@@ -76,7 +76,7 @@ class Lake:
         except duckdb.Error as error:
             raise QueryError(" ".join(str(error).partition("\n\nLINE")[0].split())) from error
 
-    def _dataset(self, table: str) -> "Dataset":
+    def _dataset(self, table: str) -> Dataset:
         from pyarrow import dataset
 
         with self.store.explained():

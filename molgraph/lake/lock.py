@@ -55,7 +55,7 @@ class _Lease:
         self._ended = Event()
         self._renewer = Thread(target=self._renew, daemon=True)
 
-    def __enter__(self) -> "_Lease":
+    def __enter__(self) -> _Lease:
         earlier = list(self._store.sizes(LEASES))
         if earlier and self._is_renewed(earlier[-1]):
             raise LakeBusy(self._store)

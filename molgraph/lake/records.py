@@ -53,11 +53,11 @@ class DocumentRow:
     def partition(self) -> str:
         return f"office={quote(self.office, safe='')}/year={self.publication_date.year if self.publication_date else 0}"
 
-    def as_duplicate(self) -> "DocumentRow":
+    def as_duplicate(self) -> DocumentRow:
         original = replace(self, duplicate_of=None).document_id
         return replace(self, status=Outcome.SKIPPED, duplicate_of=original, error=None, model=None, abbreviations=None)
 
-    def as_successor(self, old: "DocumentRow") -> "DocumentRow":
+    def as_successor(self, old: DocumentRow) -> DocumentRow:
         """This source, with the outcome of reading the same bytes as `old`."""
         outcome: Row = {name: getattr(old, name) for name in ("status", "error", "model", "abbreviations", "run_id")}
         return replace(self, duplicate_of=None, **outcome)
@@ -71,7 +71,7 @@ class Contents:
     structures: list[Row] = field(default_factory=list)
 
     @classmethod
-    def failed(cls, numbers: Iterable[int], error: str) -> "Contents":
+    def failed(cls, numbers: Iterable[int], error: str) -> Contents:
         return cls([{"page": number, "status": "failed", "error": error} for number in numbers])
 
     def add_page(self, number: int, width: int, height: int, findings: Findings) -> None:
@@ -80,7 +80,7 @@ class Contents:
         self.pages.append(page | links_of(findings))
         self.structures += [_structure_row(structure, number) for structure in structures]
 
-    def extend(self, other: "Contents") -> None:
+    def extend(self, other: Contents) -> None:
         self.pages += other.pages
         self.structures += other.structures
 
@@ -94,7 +94,7 @@ class Record:
     reactions: list[Row] = field(default_factory=list)
 
     @classmethod
-    def concluded(cls, document: DocumentRow, contents: Contents) -> "Record":
+    def concluded(cls, document: DocumentRow, contents: Contents) -> Record:
         """The record of a document whose pages have all been read, in any order."""
         pages, structures = (
             sorted(rows, key=lambda row: row["page"]) for rows in (contents.pages, contents.structures)

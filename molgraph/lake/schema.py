@@ -1,14 +1,14 @@
 """The tables of the lake. Each column carries its description into the Parquet files."""
 
 from enum import StrEnum
-from typing import Any, TypeAlias
+from typing import Any
 
 import pyarrow as pa
 
 FORMAT = 2
 """Raised whenever an earlier release would misread or damage what this one writes."""
 
-Row: TypeAlias = dict[str, Any]
+type Row = dict[str, Any]
 BOX = ("x0", "y0", "x1", "y1")
 SIDES = ("reactant", "reagent", "product")
 OPEN_STEREO = r"[|,][&o]\d+:"

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 import fsspec
@@ -22,9 +22,6 @@ HOUSEKEEPING = "_molgraph"
 MARKER = f"{HOUSEKEEPING}/lake.json"
 LAST_RUN = f"{HOUSEKEEPING}/last_run.json"
 STAGING = f"{HOUSEKEEPING}/staging"
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class LakeError(MolgraphError):
@@ -131,7 +128,7 @@ class Store:
             if self.is_local:
                 _sync(Path(self._full(path)).parent)
 
-    def each(self, action: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    def each[Item, Result](self, action: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Does `action` to every item: many at a time on S3, where the time goes on round trips."""
         if self.is_local:
             return [action(item) for item in items]

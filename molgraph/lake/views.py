@@ -123,7 +123,7 @@ from structures where status = 'accepted' and inchi_key is not null;
 """
 
 
-def create_views(connection: "DuckDBPyConnection", store: Store) -> None:
+def create_views(connection: DuckDBPyConnection, store: Store) -> None:
     """Views of views are first built over empty tables: over files, each would list them all again."""
     schemas = {view: pa.unify_schemas([TABLES[table], PARTITION]) for table, view in _STORED.items()}
     for view, schema in (schemas | {"correction_log": CORRECTIONS}).items():

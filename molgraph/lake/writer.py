@@ -31,7 +31,7 @@ class Run:
 
 
 @contextmanager
-def open_writer(store: Store, run: Run) -> Iterator["Writer"]:
+def open_writer(store: Store, run: Run) -> Iterator[Writer]:
     """Locks the lake, and creates, completes or upgrades it. After that only `Writer.commit` stores anything."""
     with ExitStack() as stack:
         with store.explained():

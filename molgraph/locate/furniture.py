@@ -97,7 +97,7 @@ def _is_plus(ink: Ink, run: Rect, unit: float) -> bool:
     return (
         not mark[np.ix_(ends, ends)].any()
         and all(_middle(side).any(0).all() for side in (mark, mark.T))
-        and mark.mean() < 0.6
+        and bool(mark.mean() < 0.6)
     )
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import log2
-from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -22,11 +21,11 @@ class LocatorMaps:
     log_unit: NDArray[np.float32]
 
     @classmethod
-    def blank(cls, ink: Ink) -> "LocatorMaps":
+    def blank(cls, ink: Ink) -> LocatorMaps:
         return cls(*np.zeros((2, *(-(-side // STRIDE) for side in ink.shape)), np.float32))
 
 
-Locate: TypeAlias = Callable[[Sequence[Ink]], list[LocatorMaps]]
+type Locate = Callable[[Sequence[Ink]], list[LocatorMaps]]
 
 
 def decimate(ink: Ink, step: int) -> Ink:

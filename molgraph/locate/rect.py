@@ -34,7 +34,7 @@ class Rect(NamedTuple):
         return cls(floor(x.min()), floor(y.min()), floor(x.max()) + 1, floor(y.max()) + 1)
 
     @classmethod
-    def union(cls, rects: Iterable["Rect"]) -> Self:
+    def union(cls, rects: Iterable[Rect]) -> Self:
         x0, y0, x1, y1 = zip(*rects, strict=True)
         return cls(min(x0), min(y0), max(x1), max(y1))
 
@@ -62,20 +62,20 @@ class Rect(NamedTuple):
     def slices(self) -> tuple[slice, slice]:
         return slice(self.y0, self.y1), slice(self.x0, self.x1)
 
-    def grown(self, margin: float) -> "Rect":
+    def grown(self, margin: float) -> Rect:
         by = ceil(margin)
         return Rect(self.x0 - by, self.y0 - by, self.x1 + by, self.y1 + by)
 
-    def moved(self, by: complex) -> "Rect":
+    def moved(self, by: complex) -> Rect:
         return Rect.sized(self.x0 + int(by.real), self.y0 + int(by.imag), self.width, self.height)
 
-    def scaled(self, factor: float) -> "Rect":
+    def scaled(self, factor: float) -> Rect:
         return Rect(floor(self.x0 * factor), floor(self.y0 * factor), ceil(self.x1 * factor), ceil(self.y1 * factor))
 
-    def __and__(self, other: "Rect") -> "Rect":
+    def __and__(self, other: Rect) -> Rect:
         return Rect(max(self.x0, other.x0), max(self.y0, other.y0), min(self.x1, other.x1), min(self.y1, other.y1))
 
-    def gap(self, other: "Rect") -> float:
+    def gap(self, other: Rect) -> float:
         """The distance between two rectangles; 0 where they overlap."""
         shared = self & other
         return hypot(min(shared.width, 0), min(shared.height, 0))

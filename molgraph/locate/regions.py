@@ -51,13 +51,13 @@ def find_regions(pages: Sequence[Ink], locate: Locate) -> list[list[Region]]:
 
 
 def _look(pages: Sequence[Ink], factors: Sequence[float], locate: Locate) -> list[list[Region]]:
-    shrunk = list(map(rescale, pages, factors))
+    shrunk = list(map(rescale, pages, factors, strict=True))
     views = [(index, window.scaled(1 / STRIDE)) for index, small in enumerate(shrunk) for window in windows(small)]
     found = locate([shrunk[index][cells.scaled(STRIDE).slices] for index, cells in views]) if views else []
     whole = [LocatorMaps.blank(small) for small in shrunk]
     for (index, cells), maps in zip(views, found, strict=True):
         whole[index].inside[cells.slices], whole[index].log_unit[cells.slices] = maps.inside, maps.log_unit
-    return list(map(_regions, pages, whole, factors))
+    return list(map(_regions, pages, whole, factors, strict=True))
 
 
 def _regions(page: Ink, maps: LocatorMaps, factor: float) -> list[Region]:

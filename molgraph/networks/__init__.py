@@ -1,5 +1,6 @@
 """The two neural networks, behind an interface of plain arrays. Nothing here imports torch until a GPU needs it."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,9 @@ from molgraph.pixels import Ink
 from molgraph.recognise.supergraph import Supergraph
 
 __all__ = ["ModelError", "Networks", "RemoteNetworks", "answer", "best_device", "load_networks", "model_id"]
+
+# Importing torch-geometric scripts some classes that we never use.
+warnings.filterwarnings("ignore", "`torch.jit.script`", FutureWarning)
 
 
 class Networks(Protocol):

@@ -1,15 +1,14 @@
 """Brings a convolutional network's weights to integers. With them a CPU is about three times as fast."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypeAlias
 
 import cv2
 import numpy as np
 
 from molgraph.pixels import Ink
 
-Arrays: TypeAlias = Mapping[str, np.ndarray]
-Ranges: TypeAlias = Mapping[str, Sequence[float]]
+type Arrays = Mapping[str, np.ndarray]
+type Ranges = Mapping[str, Sequence[float]]
 """For each convolution, in the order in which they run: its greatest input, and its least and greatest output."""
 
 _LEVELS = 255

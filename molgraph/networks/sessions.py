@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import TypeAlias
 
 from molgraph.networks.quantise import Arrays
 from molgraph.networks.weights import ModelError
@@ -12,7 +11,7 @@ import onnxruntime
 
 GRAPHS = Path(__file__).parent / "graphs"
 
-Session: TypeAlias = onnxruntime.InferenceSession
+type Session = onnxruntime.InferenceSession
 
 
 def open_session(graph: str, numbers: Arrays) -> Session:
@@ -22,6 +21,6 @@ def open_session(graph: str, numbers: Arrays) -> Session:
     values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in numbers.values()]
     options.add_external_initializers(list(numbers), values)
     try:
-        return Session(GRAPHS / f"{graph}.onnx", options, ["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(GRAPHS / f"{graph}.onnx", options, ["CPUExecutionProvider"])
     except Exception as error:  # Its errors share no base class.
         raise ModelError(f"The weights are not for this release's networks: {error}") from error

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -20,7 +19,7 @@ LOCATOR, READER, SCOUT = "locator.safetensors", "reader.safetensors", "scout.saf
 CALIBRATION = "calibration.json"
 _PREFIXES = {LOCATOR: "locator.", READER: ""}
 
-Folder: TypeAlias = str | PathLike[str] | None
+type Folder = str | PathLike[str] | None
 
 
 class ModelError(MolgraphError):

@@ -5,7 +5,6 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from threading import Thread
-from typing import TypeVar
 
 from molgraph.lake.records import Contents, DocumentRow, Outcome
 from molgraph.lake.writer import Writer
@@ -21,8 +20,6 @@ SPAN = 8
 GROUP, GROUP_BYTES = 2 * SPAN, 2**20
 """Small documents go through the job in groups, since every call costs more than reading a small picture."""
 COMPACTION_SECONDS = 3600
-
-Result = TypeVar("Result")
 
 
 class Job:
@@ -126,7 +123,7 @@ class Job:
                 await self._write(self._writer.compact)
                 compacted = time.monotonic()
 
-    async def _write(self, method: Callable[..., Result], *arguments: object) -> Result:
+    async def _write[Result](self, method: Callable[..., Result], *arguments: object) -> Result:
         """In a thread, so that the workers are kept busy while the storage is slow."""
         async with self._writing:
             with self._writer.store.explained():

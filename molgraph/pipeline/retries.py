@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext, suppress
-from typing import TypeAlias, TypeVar
 
 from molgraph.pipeline.errors import JobError, Lost
 from molgraph.pipeline.worker import Leaf
@@ -12,16 +11,14 @@ from molgraph.sources import Source
 ATTEMPTS = 3
 STORAGE_PAUSES = (1, 5, 15)
 
-Item = TypeVar("Item", Source, Leaf)
-Result = TypeVar("Result")
-Call: TypeAlias = Callable[[Sequence[Item]], Awaitable[list[Result]]]
+type Call[Item: (Source, Leaf), Result] = Callable[[Sequence[Item]], Awaitable[list[Result]]]
 
 
 class Retries:
     def __init__(self) -> None:
         self._quarantine = asyncio.Lock()
 
-    async def divide(
+    async def divide[Item: (Source, Leaf), Result](
         self, call: Call[Item, Result], items: Sequence[Item], give_up: Callable[[Item, str], Result]
     ) -> list[Result]:
         """A result for each item. What fails together is tried singly, so that a poison item costs only itself."""
@@ -30,7 +27,9 @@ class Retries:
                 return await call(items)
         return [await self._insist(call, item, give_up) for item in items]
 
-    async def _insist(self, call: Call[Item, Result], item: Item, give_up: Callable[[Item, str], Result]) -> Result:
+    async def _insist[Item: (Source, Leaf), Result](
+        self, call: Call[Item, Result], item: Item, give_up: Callable[[Item, str], Result]
+    ) -> Result:
         """Retries take turns, so that a page that brings down a shared model cannot frame another suspect."""
         for attempt in range(ATTEMPTS):
             try:
@@ -41,7 +40,7 @@ class Retries:
         return give_up(item, f"failed {ATTEMPTS} times: {last}")
 
 
-async def _outlast_storage(call: Call[Item, Result], item: Item) -> Result:
+async def _outlast_storage[Item: (Source, Leaf), Result](call: Call[Item, Result], item: Item) -> Result:
     """A fault of the disk or the network says nothing about the document, so it must not become its row."""
     for pause in (*STORAGE_PAUSES, 0):
         try:

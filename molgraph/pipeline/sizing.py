@@ -21,7 +21,7 @@ class Room(NamedTuple):
         workers = (min(node.get("CPU", 0), max(1, node.get("memory", 0) // BYTES_PER_WORKER)) for node in nodes)
         return cls(sum(map(int, workers)), sum(int(node.get("GPU", 0)) for node in nodes))
 
-    def stretched(self) -> "Room":
+    def stretched(self) -> Room:
         """Actors that wait for room are what makes an autoscaler add nodes."""
         return Room(*(count + 1 + count // 4 for count in self))
 

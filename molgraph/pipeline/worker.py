@@ -59,7 +59,7 @@ class Worker:
         try:
             pages = [self._documents[leaf.source.url].page(leaf.number) for leaf in leaves]
             found = self._desk.read_pages(pages)
-        except (OSError, ModelLost):
+        except OSError, ModelLost:
             raise
         except Exception as error:
             if len(leaves) == 1:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias, Unpack
+from typing import Unpack
 
 import numpy as np
 from cachetools.func import ttl_cache
@@ -19,7 +19,7 @@ from molgraph.tracking import resolve_model
 
 __all__ = ["Desk", "Options", "Reader", "Recipe", "read", "read_many"]
 
-Picture: TypeAlias = File | bytes | Image | np.ndarray
+type Picture = File | bytes | Image | np.ndarray
 
 
 def read(image: Picture, **options: Unpack[Options]) -> Structure:

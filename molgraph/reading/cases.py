@@ -44,7 +44,7 @@ class Case:
         """Whether no voter saw a drawing in it."""
         return all(is_noise(part.drawing, _LEAST_CLARITY) for reading in self.readings for part in reading.parts)
 
-    def turned(self, turns: int) -> "Case":
+    def turned(self, turns: int) -> Case:
         """A new case of this one's region alone, turned."""
         sheet = self.sheet.cropped(self.region.rect).turned(turns)
         return Case(sheet, Region(Rect.of(sheet.ink), self.region.unit))
@@ -84,7 +84,7 @@ class Examiner:
     def _clusters(self, cases: Sequence[Case], look: Look) -> list[list[list[Part]]]:
         views = [View.of(case.sheet.ink, case.region, look) for case in cases]
         graphs = self.networks.recognise([view.ink for view in views], look.quick)
-        return list(map(self._examine, cases, views, graphs))
+        return list(map(self._examine, cases, views, graphs, strict=True))
 
     def _examine(self, case: Case, view: View, graph: Supergraph) -> list[list[Part]]:
         ink, region = case.sheet.ink, case.region

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import ParamSpec, TypeVar
 
 from molgraph.annotate.checks import Check, check_page
 from molgraph.annotate.designations import Title
@@ -23,9 +22,6 @@ from molgraph.text import Ocr
 from molgraph.verify.compound import Compound
 from molgraph.verify.context import Context
 from molgraph.verify.part import Part
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
 
@@ -77,11 +73,11 @@ def _findings(sheet: Sheet, context: Context, graph: Supergraph | None) -> Findi
     return Findings(structures, scheme, headings, {index: cell.core for index, cell in cells.items()})
 
 
-def _or_else(nothing: T, annotate: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+def _or_else[T, **P](nothing: T, annotate: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """A fault in one annotation must not cost a page its structures."""
     try:
         return annotate(*args, **kwargs)
-    except (MolgraphError, MemoryError):
+    except MolgraphError, MemoryError:
         raise
     except Exception:
         logger.warning("A page is left without the result of %s.", annotate.__name__, exc_info=True)

@@ -1,18 +1,19 @@
 """Reads pictures of one drawing each. Whatever is wrong with one costs no other."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import batched
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol
 
 from molgraph.errors import MolgraphError
 from molgraph.pixels import Pixels
 from molgraph.reading.desk import Desk
 from molgraph.reading.recipe import File, Recipe
-from molgraph.reading.spread import batched, spread
+from molgraph.reading.spread import spread
 from molgraph.sources import NotADocument, Source, list_sources, load_image, open_document
 from molgraph.structure import Structure
 
-Decoded: TypeAlias = tuple[str, Pixels | Exception]
+type Decoded = tuple[str, Pixels | Exception]
 """A picture's name, with its pixels or the reason why there are none."""
 
 
@@ -82,12 +83,12 @@ def _lost(holder: Holder, cause: str) -> Result:
     return Result(holder.name, MolgraphError(f"the process that was to read it failed: {cause}"))
 
 
-def _read_all(desk: Desk, holders: list[Holder]) -> Iterator[Result]:
+def _read_all(desk: Desk, holders: Sequence[Holder]) -> Iterator[Result]:
     for batch in batched((picture for holder in holders for picture in holder.decode()), len(holders)):
         yield from _read(desk, batch)
 
 
-def _read(desk: Desk, batch: list[Decoded]) -> list[Result]:
+def _read(desk: Desk, batch: Sequence[Decoded]) -> list[Result]:
     try:
         structures = iter(desk.read_images([pixels for _, pixels in batch if not isinstance(pixels, Exception)]))
     except Exception as error:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Self, TypeAlias, TypedDict
+from typing import Self, TypedDict
 
 from molgraph.chem.labels import Abbreviations
 from molgraph.text import find_ocr
 from molgraph.tracking import resolve_model
 from molgraph.voters import OCR, VoterError
 
-File: TypeAlias = str | PathLike[str]
+type File = str | PathLike[str]
 
 
 class Options(TypedDict, total=False):

@@ -24,17 +24,17 @@ class Sheet:
     layer: TextLayer = field(default_factory=TextLayer)
 
     @classmethod
-    def of(cls, pixels: Pixels) -> "Sheet":
+    def of(cls, pixels: Pixels) -> Sheet:
         return cls(pixels, to_ink(pixels))
 
     @classmethod
-    def of_page(cls, page: Page) -> "Sheet":
+    def of_page(cls, page: Page) -> Sheet:
         return cls(page.pixels, to_ink(page.pixels), layer=page.text)
 
-    def cropped(self, rect: Rect) -> "Sheet":
+    def cropped(self, rect: Rect) -> Sheet:
         return Sheet(self.pixels[rect.slices], self.ink[rect.slices], self.turns)
 
-    def turned(self, turns: int) -> "Sheet":
+    def turned(self, turns: int) -> Sheet:
         pixels, ink = (np.ascontiguousarray(np.rot90(image, turns)) for image in (self.pixels, self.ink))
         return Sheet(pixels, ink, self.turns + turns, self.layer)
 

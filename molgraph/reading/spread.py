@@ -2,13 +2,12 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache, partial
-from itertools import chain, islice
+from itertools import batched, chain, islice
 from math import ceil
 from threading import local
-from typing import TypeAlias, TypeVar
 
 from molgraph.apart import Apart, NoAnswer, ask_owner
 from molgraph.networks import RemoteNetworks, answer, best_device, load_networks
@@ -20,13 +19,11 @@ FEW = 64
 BATCHES = {"cpu": 8, "cuda": 64}
 BYTES_PER_WORKER = 2**30
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-Task: TypeAlias = Callable[[Desk, list[Item]], Iterable[Result]]
+type Task[Item, Result] = Callable[[Desk, Sequence[Item]], Iterable[Result]]
 """Gives the results for a batch. Other processes must be able to import it."""
 
 
-def spread(
+def spread[Item, Result](
     task: Task[Item, Result],
     items: Iterable[Item],
     recipe: Recipe,
@@ -46,10 +43,6 @@ def spread(
         return (result for batch in batches for result in task(desk, batch))
     hire = partial(Apart, partial(_Clerk, recipe, device != "cpu"), partial(answer, desk.networks))
     return _in_parallel(task, batches, hire, workers, lost)
-
-
-def batched(items: Iterator[Item], size: int) -> Iterator[list[Item]]:
-    return iter(lambda: list(islice(items, size)), [])
 
 
 def count_workers() -> int:
@@ -75,20 +68,20 @@ class _Clerk:
     def __init__(self, recipe: Recipe, borrows_networks: bool) -> None:
         self._desk = Desk(recipe, RemoteNetworks(ask_owner) if borrows_networks else load_networks(recipe.model, "cpu"))
 
-    def do(self, task: Task[Item, Result], batch: list[Item]) -> list[Result]:
+    def do[Item, Result](self, task: Task[Item, Result], batch: Sequence[Item]) -> list[Result]:
         return list(task(self._desk, batch))
 
 
-def _in_parallel(
+def _in_parallel[Item, Result](
     task: Task[Item, Result],
-    batches: Iterator[list[Item]],
+    batches: Iterator[Sequence[Item]],
     hire: Callable[[], Apart],
     workers: int,
     lost: Callable[[Item, str], Result],
 ) -> Iterator[Result]:
     own = local()
 
-    def do(batch: list[Item]) -> list[Result]:
+    def do(batch: Sequence[Item]) -> list[Result]:
         if not hasattr(own, "clerk"):
             own.clerk = hire()
         try:

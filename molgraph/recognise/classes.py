@@ -59,7 +59,7 @@ class Edge(IntEnum):
         return _ORDERS.get(self, 1)
 
     @property
-    def reversed(self) -> "Edge":
+    def reversed(self) -> Edge:
         """The same edge, seen from its other end."""
         return _REVERSED.get(self, self)
 

@@ -92,7 +92,7 @@ class Drawing:
     sites: list[Site]
     unit: float
     bonds: list[Bond] = field(default_factory=list)
-    maybe_joined: list["Drawing"] = field(default_factory=list, repr=False)
+    maybe_joined: list[Drawing] = field(default_factory=list, repr=False)
     """The drawings to which the reader half saw a bond."""
     repeats: list[Repeat] = field(default_factory=list)
     rings: list[Site] = field(default_factory=list)

@@ -1,7 +1,7 @@
 """Keypoints, and the supergraph of every edge that they might have."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import cv2
 import numpy as np
@@ -11,8 +11,8 @@ from molgraph.errors import MolgraphError
 from molgraph.pixels import Ink
 from molgraph.recognise.classes import UNIT
 
-Floats: TypeAlias = NDArray[np.float32]
-Indices: TypeAlias = NDArray[np.int64]
+type Floats = NDArray[np.float32]
+type Indices = NDArray[np.int64]
 
 _SHOULDER_HEAT, _SHOULDER = 0.35, (4.2, 9)
 """A lone peak is never so hot so many pixels from its top."""

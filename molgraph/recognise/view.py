@@ -54,7 +54,7 @@ class View:
     """The rotation about the centre that takes `ink` back to `xs` and `ys`."""
 
     @classmethod
-    def of(cls, page: Ink, region: Region, look: Look = PLAIN) -> "View":
+    def of(cls, page: Ink, region: Region, look: Look = PLAIN) -> View:
         factor = look.zoom * UNIT / region.unit
         if region.rect.area * factor**2 > MAX_PIXELS:
             raise RegionTooLarge(f"a region needs more than the limit of {MAX_PIXELS:,} pixels to be read")
@@ -68,7 +68,7 @@ class View:
         at = (xy @ np.array([1, 1j]) - Rect.of(self.ink).centre) * self.turn
         return _between(self.xs, at.real) + 1j * _between(self.ys, at.imag)
 
-    def _tilted(self, degrees: float) -> "View":
+    def _tilted(self, degrees: float) -> View:
         turn = cmath.rect(1, np.radians(degrees))
         ink = np.pad(self.ink, [(round(side * abs(turn.imag) / 2),) * 2 for side in self.ink.shape[::-1]])
         matrix = cv2.getRotationMatrix2D((ink.shape[1] / 2 - 0.5, len(ink) / 2 - 0.5), degrees, 1)

@@ -88,7 +88,7 @@ class _Inflater:
     def read(self, start: int, length: int) -> bytes:
         return _gather(self._block, _BLOCK, start, length)
 
-    def _new_stream(self) -> "zlib._Decompress":
+    def _new_stream(self) -> zlib._Decompress:
         return zlib.decompressobj(zlib.MAX_WBITS + 16 if self._gzip else -zlib.MAX_WBITS)
 
     def _reach(self, target: int) -> bytes:
@@ -119,7 +119,7 @@ class _Inflater:
         self._mark(index + 1, used, stream)
         return block
 
-    def _mark(self, index: int, used: int, stream: "zlib._Decompress") -> None:
+    def _mark(self, index: int, used: int, stream: zlib._Decompress) -> None:
         if index % 64 and index not in self._marks:
             self._recent.append(index)
         self._marks[index] = used, stream

@@ -109,7 +109,7 @@ def _decoding(fault: type[DocumentError | PageError]) -> Iterator[None]:
         raise NotADocument("not a picture in a known format") from None
     except Image.DecompressionBombError:
         raise fault(f"the picture is beyond the limit of {limits.PIXELS:,} pixels a page") from None
-    except (DocumentError, PageError, MemoryError):
+    except DocumentError, PageError, MemoryError:
         raise
     except Exception as error:
         raise fault(f"the picture is damaged or truncated: {error}") from error

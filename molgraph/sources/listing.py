@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import batched, chain, islice
 from os import PathLike, fspath
 
 from molgraph.sources import limits, manifests, storage
@@ -91,9 +91,8 @@ def _rows(manifest: Source) -> Iterator[manifests.Row]:
 
 
 def _manifest(manifest: Source) -> Iterator[Source]:
-    rows = _rows(manifest)
     with ThreadPoolExecutor(16) as pool:
-        while batch := list(islice(rows, _BATCH)):
+        for batch in batched(_rows(manifest), _BATCH):
             needs_requests = storage.is_remote(batch[0][0]) and not _described(batch[0])
             for (_, metadata), entries in zip(batch, (pool.map if needs_requests else map)(_find, batch), strict=True):
                 for source in _documents(entries):

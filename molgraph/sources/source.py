@@ -32,7 +32,7 @@ class Source:
     """The stored file: a local path or an S3 URL."""
     route: tuple[Extent, ...] = ()
     """The way from the stored file through its archives, so that a member opens without their indexes."""
-    parts: tuple["Source", ...] = ()
+    parts: tuple[Source, ...] = ()
     """The page files and the XML of a patent that is a folder."""
     error: str | None = None
     """What the listing already found wrong. Opening the source raises it."""

@@ -12,7 +12,7 @@ _GREY_TOLERANCE = 0.03
 def _painting(colour_at: int) -> Callable[..., None]:
     """A callback for a mark whose colour space and colour are its arguments from `colour_at` on."""
 
-    def paint(survey: "Survey", *arguments: Any) -> None:
+    def paint(survey: Survey, *arguments: Any) -> None:
         survey.is_plain = False
         survey.may_have_colour = survey.may_have_colour or _is_colour(*arguments[colour_at : colour_at + 2])
 

@@ -4,12 +4,10 @@ import cmath
 import math
 from collections.abc import Collection, Mapping, Sequence
 from random import Random
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-
-T = TypeVar("T")
 
 LEVELS = ("molecule", "rendering", "image")
 
@@ -27,10 +25,10 @@ class Dice:
     def normal(self, sigma: float) -> float:
         return self._source.gauss(0, sigma)
 
-    def one_of(self, options: Sequence[T]) -> T:
+    def one_of[T](self, options: Sequence[T]) -> T:
         return options[int(self._source.random() * len(options))]
 
-    def weighted(self, weights: Mapping[T, float]) -> T:
+    def weighted[T](self, weights: Mapping[T, float]) -> T:
         return self._source.choices(list(weights), list(weights.values()))[0]
 
     def whole(self, low: int, high: int) -> int:
@@ -68,10 +66,10 @@ class _Usual(Dice):
     def normal(self, sigma: float) -> float:
         return 0
 
-    def one_of(self, options: Sequence[T]) -> T:
+    def one_of[T](self, options: Sequence[T]) -> T:
         return options[0]
 
-    def weighted(self, weights: Mapping[T, float]) -> T:
+    def weighted[T](self, weights: Mapping[T, float]) -> T:
         return next(iter(weights))
 
 
@@ -86,7 +84,7 @@ class Luck(NamedTuple):
     image: Dice
 
     @classmethod
-    def of(cls, dice: Dice, levels: Collection[str]) -> "Luck":
+    def of(cls, dice: Dice, levels: Collection[str]) -> Luck:
         return cls(dice, *(dice if level in levels else USUAL for level in LEVELS))
 
 

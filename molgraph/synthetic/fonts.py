@@ -41,7 +41,7 @@ class Face:
         self._shapes: dict[str, Shape] = {}
         self.family, self.cut = map(str, self._font.getname())
 
-    def __reduce__(self) -> tuple[type["Face"], tuple[bytes]]:
+    def __reduce__(self) -> tuple[type[Face], tuple[bytes]]:
         return Face, (self.data,)
 
     def shape(self, char: str) -> Shape:

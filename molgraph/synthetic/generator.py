@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import cv2
 from rdkit import Chem, rdBase
@@ -29,8 +29,6 @@ from molgraph.synthetic.sketch import Sketch, Unreadable
 from molgraph.synthetic.style import OVERSAMPLING, RENDERERS, Style
 from molgraph.synthetic.tiles import PageTile, Tile
 from molgraph.synthetic.wear import WEARS, worn
-
-T = TypeVar("T")
 
 _UNIT = OVERSAMPLING * UNIT
 _FOREIGN = ("rdkit", "indigo")
@@ -159,7 +157,7 @@ def _sheet(generator: Generator, index: int) -> Ink:
     return text_sheet(generator.fonts, generator._luck("sheet", index).free)
 
 
-def _until_readable(attempt: Callable[[], T], what: str = "any of the molecules") -> T:
+def _until_readable[T](attempt: Callable[[], T], what: str = "any of the molecules") -> T:
     for _ in range(_ATTEMPTS):
         with suppress(Unreadable):
             return attempt()

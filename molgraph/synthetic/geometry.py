@@ -1,12 +1,11 @@
 """Points are complex numbers, with y downwards."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Points: TypeAlias = NDArray[np.complex128]
+type Points = NDArray[np.complex128]
 
 
 def direction(step: complex) -> complex:

@@ -29,7 +29,7 @@ class Cutout(NamedTuple):
     """A channel each for the structure, arrows, plus signs and captions."""
 
     @classmethod
-    def of(cls, sketch: Sketch, luck: Luck) -> "Cutout":
+    def of(cls, sketch: Sketch, luck: Luck) -> Cutout:
         bonds = [(sketch.keypoints[first][0], sketch.keypoints[second][0]) for first, second, _ in sketch.edges]
         within = len(sketch.notes)
         if luck.rendering.chance(0.75):

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import TypeVar
 from zipfile import BadZipFile
 
 import cv2
@@ -44,7 +43,7 @@ class Tile:
         pairs = candidate_edges(self.xy, self.ink)
         return pairs, self.classes_of(pairs)
 
-    def warped(self, matrix: np.ndarray) -> "Tile":
+    def warped(self, matrix: np.ndarray) -> Tile:
         """Through an affine map of pixels, onto a tile of the usual shape. Only the keypoints still on it are kept."""
         xy = ((self.xy - 0.5) @ matrix[:, :2].T + matrix[:, 2] + 0.5).astype(np.float32)
         inside = is_on_tile(xy)
@@ -75,9 +74,6 @@ class PageTile:
     """Anticlockwise quarter turns from upright."""
 
 
-AnyTile = TypeVar("AnyTile", Tile, PageTile)
-
-
 def is_on_tile(xy: Floats) -> NDArray[np.bool_]:
     return ((xy > BORDER) & (xy < np.array(TILE_SHAPE[::-1]) - BORDER)).all(1)
 
@@ -89,7 +85,7 @@ def save_tiles(path: Path, tiles: Iterable[Tile | PageTile]) -> None:
         np.savez_compressed(file, **arrays)
 
 
-def load_tiles(path: Path, kind: type[AnyTile]) -> list[AnyTile]:
+def load_tiles[AnyTile: (Tile, PageTile)](path: Path, kind: type[AnyTile]) -> list[AnyTile]:
     names = [column.name for column in fields(kind)]
     try:
         with np.load(path) as arrays:

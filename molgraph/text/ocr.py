@@ -43,7 +43,7 @@ class PaddleOcr:
         except Exception as error:  # PaddleX and ONNX Runtime raise all kinds
             raise OcrError(f"the OCR model in {folder} cannot be loaded: {error}") from error
 
-    def read(self, strips: Sequence["Pixels"]) -> list[tuple[str, float]]:
+    def read(self, strips: Sequence[Pixels]) -> list[tuple[str, float]]:
         """One strip at a time: in a batch they are padded to the widest, and read differently for it."""
         coloured = [strip[..., None].repeat(3, 2) if strip.ndim == 2 else strip for strip in strips]
         found = self._model.predict(coloured, batch_size=1) if strips else []

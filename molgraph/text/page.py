@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, pairwise
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from molgraph.pixels import Ink, Pixels
 from molgraph.sources import TextLayer
 from molgraph.structure import Box
 from molgraph.text import glyphs
-
-T = TypeVar("T")
 
 _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
 _UNMAPPED = re.compile("[\x00-\x1f\ue000-\uf8ff]")  # what a font without a character map gives
@@ -144,7 +142,7 @@ def _lies_in(word: Rect, box: Rect) -> bool:
     return 2 * across > word.width and 2 * down > min(word.height, box.height)
 
 
-def in_rows(items: Iterable[T], box_of: Callable[[T], Rect]) -> list[list[T]]:
+def in_rows[T](items: Iterable[T], box_of: Callable[[T], Rect]) -> list[list[T]]:
     """Text in the order in which it is read: row by row, each from the left."""
     rows: list[list[T]] = []
     for item in sorted(items, key=lambda item: box_of(item).centre.imag):

@@ -28,7 +28,7 @@ def read_short(text: PageText, box: Rect) -> str:
     if not run or (run[1][-1] == "1" and found[run.end() :][:1].isdigit()):
         return found
     first = run.start(1) - found.count(" ", 0, run.start(1))
-    told = "".join(map(_one_or_i, run[1], glyphs[first:]))
+    told = "".join(map(_one_or_i, run[1], glyphs[first:], strict=False))
     return found if "1I" in told else found[: run.start(1)] + told + found[run.end() :]
 
 

@@ -112,7 +112,7 @@ def _store() -> str:
     return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{Path(DEFAULT_STORE).resolve()}"
 
 
-def _start(*arguments: str, stdout: int) -> "subprocess.Popen[bytes]":
+def _start(*arguments: str, stdout: int) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         [sys.executable, "-P", "-m", f"{__name__}.client", *arguments],
         env=_SETTINGS | dict(os.environ) | {"MLFLOW_TRACKING_URI": _store()},

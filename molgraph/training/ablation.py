@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
-from typing import TypeAlias
 
 import numpy as np
 
@@ -31,7 +30,7 @@ from molgraph.training.run import Run
 from molgraph.training.settings import Settings, TrainingError
 from molgraph.training.supply import generator_for
 
-Row: TypeAlias = tuple[str, dict[str, float]]
+type Row = tuple[str, dict[str, float]]
 """A variant, and its percentages."""
 
 EXPERIMENT = "ablations"

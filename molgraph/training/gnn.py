@@ -105,5 +105,5 @@ def as_found(tile: Tile, found: np.ndarray) -> Tile:
     if len(xy) and len(found):
         true, peak = neighbours(xy @ (1, 1j), found @ (1, 1j), _SAME_KEYPOINT)
         xy[true], is_false[peak] = found[peak], False
-    nodes, scripts = (np.pad(classes, (0, is_false.sum())) for classes in (tile.nodes, tile.scripts))
+    nodes, scripts = (np.pad(classes, (0, int(is_false.sum()))) for classes in (tile.nodes, tile.scripts))
     return replace(tile, xy=np.concatenate([xy, found[is_false]]), nodes=nodes, scripts=scripts)

@@ -25,7 +25,7 @@ class Graph(NamedTuple):
     edges: dict[str, np.ndarray]
 
     @classmethod
-    def of(cls, tile: Tile) -> "Graph":
+    def of(cls, tile: Tile) -> Graph:
         pairs, classes = tile.candidates()
         return cls({"xy": tile.xy, "nodes": tile.nodes, "scripts": tile.scripts}, {"pairs": pairs, "edges": classes})
 

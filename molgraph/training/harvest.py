@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -157,8 +157,8 @@ def _is_sure(case: Case) -> bool:
 
 def store(tiles: Iterable[Tile | PageTile], folder: Path) -> int:
     """Files are named for what they hold, so none is overwritten and the same harvest adds nothing. Gives the count."""
-    count, rest = 0, iter(tiles)
-    while some := list(islice(rest, _TILES_A_FILE)):
+    count = 0
+    for some in batched(tiles, _TILES_A_FILE):
         for kind in {type(tile) for tile in some}:
             _write([tile for tile in some if type(tile) is kind], folder)
         count += len(some)

@@ -5,7 +5,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import cv2
 import joblib
@@ -17,7 +16,7 @@ from molgraph.training.checkpoints import Checkpoint
 from molgraph.training.settings import Settings, TrainingError
 from molgraph.training.task import Batch, Task
 
-Report: TypeAlias = Callable[[dict[str, float], int], None]
+type Report = Callable[[dict[str, float], int], None]
 """Takes the means since the last report, and the steps done."""
 
 CHECKPOINT_SECONDS = 60
@@ -130,6 +129,7 @@ def _batches(task: Task, settings: Settings, numbers: list[int]) -> Iterable[Bat
         sampler=numbers,
         num_workers=max(1, joblib.cpu_count() // max(1, min(settings.workers, torch.cuda.device_count())) - 1),
         pin_memory=True,
+        multiprocessing_context="fork",  # The workers share the stored tiles, and never touch the GPU.
         worker_init_fn=_one_thread,
     )
 

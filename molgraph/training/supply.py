@@ -2,14 +2,14 @@
 
 import hashlib
 from collections.abc import Callable
-from typing import Generic, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from molgraph.pixels import Ink
 from molgraph.synthetic import LEVELS, Generator
-from molgraph.synthetic.tiles import AnyTile, PageTile, Tile, load_tiles
+from molgraph.synthetic.tiles import PageTile, Tile, load_tiles
 from molgraph.training.settings import Settings, TrainingError
 
 IGNORED = -100
@@ -28,7 +28,7 @@ def generator_for(settings: Settings) -> Generator:
     return Generator(settings.seed, settings.molecules, settings.fonts, settings.exclude, augment)
 
 
-class Supply(Generic[AnyTile]):
+class Supply[AnyTile: (Tile, PageTile)]:
     def __init__(self, kind: type[AnyTile], settings: Settings) -> None:
         self.settings = settings
         generator = generator_for(settings)

@@ -1,15 +1,14 @@
 """What the training loop needs to know of something that is learnt."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import torch
 from torch import Tensor, nn
 
 from molgraph.training.supply import IGNORED
 
-Batch: TypeAlias = dict[str, Tensor]
-Losses: TypeAlias = dict[str, Tensor]
+type Batch = dict[str, Tensor]
+type Losses = dict[str, Tensor]
 
 _CPU_HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
 

@@ -24,7 +24,7 @@ class Calibration:
     stereo: Mapping[str, float]
 
     @classmethod
-    def read(cls, file: Path) -> "Calibration":
+    def read(cls, file: Path) -> Calibration:
         try:
             stored = json.loads(file.read_bytes())
             return cls(*({name: float(value) for name, value in stored[part].items()} for part in ("graph", "stereo")))

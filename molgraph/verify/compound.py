@@ -35,7 +35,7 @@ class Cell(NamedTuple):
     """Where a substituent stands in a table."""
 
     variable: str | None
-    core: "Compound | None"
+    core: Compound | None
     bonds: int | None
     """How many the variable has in the core."""
 
@@ -49,7 +49,7 @@ class Compound:
     qualifiers: list[Qualifier] = field(default_factory=list)
     contradictions: list[str] = field(default_factory=list)
     """Printed descriptors such as (R) that are not what is drawn."""
-    cell: "Cell | None" = None
+    cell: Cell | None = None
 
     @property
     def pieces(self) -> list[Part | WrittenIon]:

@@ -40,7 +40,7 @@ class Bounds(NamedTuple):
     trimmed: bool
 
     @classmethod
-    def of(cls, region: Rect, inked: Rect, page: Rect, unit: float) -> "Bounds":
+    def of(cls, region: Rect, inked: Rect, page: Rect, unit: float) -> Bounds:
         """`inked` is around all the ink of the page."""
         if region & inked != inked:
             return cls(region, trimmed=False)

@@ -44,7 +44,7 @@ class Part:
     ions: tuple[Drawing, ...] = ()
     """The counter-ion labels that the same view showed, whoever they belong to."""
     votes: tuple[Vote, ...] = ()
-    rivals: tuple["Part", ...] = ()
+    rivals: tuple[Part, ...] = ()
     """The other molecules that voters saw in the same ink, each as it would stand had it won."""
     stereo_confidence: float | None = None
     repairs: tuple[str, ...] = ()
@@ -61,7 +61,7 @@ class Part:
         """From a box to the nearest atom, in units."""
         return float(box.distances(self.drawing.points).min()) / self.drawing.unit
 
-    def flagged(self, *flags: Flag) -> "Part":
+    def flagged(self, *flags: Flag) -> Part:
         return replace(self, flags=self.flags.union(flags))
 
 

@@ -92,7 +92,7 @@ def test_layers_that_are_off_pass_no_messages(settings):
     run.train(lambda *_: None)
     batch, gnn = run.task.batches(0), run.task.classifier
     inputs, pairs = (batch["at_nodes"].float(), batch["along_edges"].float()), batch["pairs"].t()
-    assert all(map(torch.equal, gnn.logits(*inputs, pairs), gnn.logits(*inputs, pairs.roll(1, 1))))
+    assert all(map(torch.equal, gnn.logits(*inputs, pairs), gnn.logits(*inputs, pairs.roll(1, 1)), strict=True))
 
 
 def test_nothing_is_overwritten(settings, few_molecules, tmp_path):

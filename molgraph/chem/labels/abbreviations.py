@@ -33,7 +33,7 @@ class Abbreviations:
     ions: dict[str, str] = field(compare=False, repr=False)
 
     @staticmethod
-    def load(path: str | PathLike[str] | None = None) -> "Abbreviations":
+    def load(path: str | PathLike[str] | None = None) -> Abbreviations:
         """The built-in tables, with the entries of the file at `path` added or put in their place."""
         if path is None:
             return _built_in()

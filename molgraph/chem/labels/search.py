@@ -7,7 +7,7 @@ A bracket is searched in the same way, and then acts as one branch or one hub.
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import combinations
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from molgraph.chem.labels import sites
 from molgraph.chem.labels.assembly import assemble
@@ -47,10 +47,7 @@ class Chain(NamedTuple):
     joints: tuple[Joint, ...]
 
 
-_Costed = TypeVar("_Costed", Reading, Chain)
-
-
-def cheapest(options: Iterable[_Costed]) -> list[_Costed]:
+def cheapest[Costed: (Reading, Chain)](options: Iterable[Costed]) -> list[Costed]:
     ranked = sorted(options, key=lambda option: option.cost)
     return [option for option in ranked if option.cost == ranked[0].cost]
 
