@@ -129,7 +129,7 @@ class Index:
 
     @cached_property
     def _morgan_bits(self) -> NDArray[np.int16]:
-        return sum((np.bitwise_count(words) for words in self._morgan), np.zeros(len(self._atoms), np.int16))
+        return sum(map(np.bitwise_count, self._morgan), np.zeros(len(self._atoms), np.int16))  # type: ignore[arg-type]
 
     @cached_property
     def _screens(self) -> list[features.Words]:

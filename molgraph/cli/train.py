@@ -44,9 +44,9 @@ _start = click.option(
 @click.option("--out", required=True, type=_NEW_FOLDER, help="The model folder to write, or the run to resume.")
 @click.option(
     "--task",
-    type=click.Choice(["reader", "gnn", "locator"]),
+    type=click.Choice(["reader", "gnn", "scout", "locator"]),
     default="reader",
-    help="gnn is the reader with its backbone frozen, which suits a CPU.",
+    help="gnn and scout each train one part of the reader, which suits a CPU.",
 )
 @_start
 @click.option("--from-scratch", is_flag=True, help="Begin the task's network with random weights.")

@@ -43,13 +43,13 @@ class Tile:
         pairs = candidate_edges(self.xy, self.ink)
         return pairs, self.classes_of(pairs)
 
-    def warped(self, matrix: np.ndarray) -> Tile:
-        """Through an affine map of pixels, onto a tile of the usual shape. Only the keypoints still on it are kept."""
+    def warped(self, matrix: np.ndarray, shape: tuple[int, int] = TILE_SHAPE) -> Tile:
+        """Through an affine map of pixels. Only the keypoints still on it are kept."""
         xy = ((self.xy - 0.5) @ matrix[:, :2].T + matrix[:, 2] + 0.5).astype(np.float32)
-        inside = is_on_tile(xy)
+        inside = is_on_tile(xy, shape)
         edges = self.edges[inside[self.edges[:, :2]].all(1)]
         edges[:, :2] = (np.cumsum(inside) - 1)[edges[:, :2]]
-        ink = cv2.warpAffine(self.ink, matrix, TILE_SHAPE[::-1])
+        ink = cv2.warpAffine(self.ink, matrix, shape[::-1])
         return Tile(ink, xy[inside], self.nodes[inside], self.scripts[inside], edges)
 
     def classes_of(self, pairs: Indices) -> Indices:
@@ -74,8 +74,8 @@ class PageTile:
     """Anticlockwise quarter turns from upright."""
 
 
-def is_on_tile(xy: Floats) -> NDArray[np.bool_]:
-    return ((xy > BORDER) & (xy < np.array(TILE_SHAPE[::-1]) - BORDER)).all(1)
+def is_on_tile(xy: Floats, shape: tuple[int, int] = TILE_SHAPE) -> NDArray[np.bool_]:
+    return ((xy > BORDER) & (xy < np.array(shape[::-1]) - BORDER)).all(1)
 
 
 def save_tiles(path: Path, tiles: Iterable[Tile | PageTile]) -> None:

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from molgraph.networks import weights
 from molgraph.networks.backbone import FEATURES, SCOUT, Backbone
 from molgraph.networks.gnn import GraphClassifier
+from molgraph.pixels import Ink
 from molgraph.recognise.classes import NODE_CLASSES, Mark
 from molgraph.recognise.supergraph import Floats
 from molgraph.synthetic.tiles import TILE_SHAPE, Tile
@@ -92,16 +93,20 @@ def _heat_loss(logits: Tensor, target: Tensor) -> Tensor:
 class ReaderBatches:
     supply: Supply[Tile]
     padded: bool
+    window: tuple[int, int] | None = None
+    """The shape that each tile is cut down to."""
 
     def __call__(self, number: int) -> Batch:
         picks, random = self.supply.picks(number), self.supply.random(1, number)
         tiles = [
             _varied(self.supply.tile(pick), random) if pick.is_stored else self.supply.tile(pick) for pick in picks
         ]
+        if self.window:
+            tiles = [_around_a_keypoint(tile, self.window, random) for tile in tiles]
         images = {
             "ink": [self.supply.lit(tile.ink, random) for tile in tiles],
-            "heat": [_heatmap(tile.xy[tile.nodes != Mark.NONE]) for tile in tiles],
-            "caption_heat": [_heatmap(tile.caption_xy) for tile in tiles],
+            "heat": [_heatmap(tile.xy[tile.nodes != Mark.NONE], tile.ink) for tile in tiles],
+            "caption_heat": [_heatmap(tile.caption_xy, tile.ink) for tile in tiles],
         }
         graphs = [_graph(tile, place, random) for place, tile in enumerate(tiles)]
         return join(graphs, self.padded) | {name: torch.from_numpy(np.stack(own)) for name, own in images.items()}
@@ -114,12 +119,18 @@ def _varied(tile: Tile, random: np.random.Generator) -> Tile:
     return tile.warped(matrix)
 
 
+def _around_a_keypoint(tile: Tile, shape: tuple[int, int], random: np.random.Generator) -> Tile:
+    size = np.array(shape[::-1])
+    corner = (random.choice(tile.xy) if len(tile.xy) else size) - size * random.uniform(0.3, 0.7, 2)
+    return tile.warped(np.column_stack([np.eye(2), -corner.round()]), shape)
+
+
 def _graph(tile: Tile, place: int, random: np.random.Generator) -> Graph:
     """The glyphs of captions come along as nodes with no edges, so that they are sampled with the rest."""
     graph, unknown = Graph.of(tile), np.full(len(tile.caption_xy), IGNORED)
     xy = np.concatenate([tile.xy, tile.caption_xy])
     nodes = {
-        "xy": random.normal(xy + np.array([0, place * TILE_SHAPE[0]]), _JITTER).astype(np.float32),
+        "xy": random.normal(xy + np.array([0, place * len(tile.ink)]), _JITTER).astype(np.float32),
         "nodes": np.concatenate([tile.nodes, unknown]),
         "scripts": np.concatenate([tile.scripts, unknown]),
         "caption_glyphs": np.concatenate([np.full(len(tile.xy), IGNORED), tile.caption_glyphs]),
@@ -127,9 +138,9 @@ def _graph(tile: Tile, place: int, random: np.random.Generator) -> Graph:
     return graph._replace(nodes=nodes)
 
 
-def _heatmap(xy: Floats) -> np.ndarray:
+def _heatmap(xy: Floats, ink: Ink) -> np.ndarray:
     """A bell around each keypoint, one cell of two pixels wide and 255 high."""
-    shape, centres = (TILE_SHAPE[0] // 2, TILE_SHAPE[1] // 2), xy[:, :, None] / 2 - 0.5
+    shape, centres = (len(ink) // 2, ink.shape[1] // 2), xy[:, :, None] / 2 - 0.5
     cells = np.rint(centres).astype(int) + np.arange(-3, 4)
     bells = np.exp(-((cells - centres) ** 2) / 2).astype(np.float32)
     rows, columns = cells[:, 1, :, None].clip(0, shape[0] - 1), cells[:, 0, None].clip(0, shape[1] - 1)

@@ -13,12 +13,14 @@ from molgraph.training.gnn import GnnTask
 from molgraph.training.locator import LocatorTask
 from molgraph.training.loop import Report, fit, rank
 from molgraph.training.reader import ReaderTask
+from molgraph.training.scout import ScoutTask
 from molgraph.training.settings import Settings, TrainingError
 from molgraph.training.task import Task
 
 TASKS: dict[str, Callable[[Settings], Task]] = {
     "reader": ReaderTask,
     "gnn": GnnTask,
+    "scout": ScoutTask,
     "locator": LocatorTask,
 }
 

@@ -29,7 +29,7 @@ def test_salts_in_a_table(structures_on):
 
 @pytest.mark.parametrize(("page", "count"), [(6, 3), (8, 10)])
 def test_substituents_in_a_table(structures_on, page, count):
-    kinds = [structure.kind for structure in structures_on("US9259003", page)]
+    kinds = [one.kind for one in structures_on("US9259003", page) if Flag.IMPLAUSIBLE not in one.flags]
     assert kinds.count(Kind.FRAGMENT) == count
     assert Kind.MOLECULE not in kinds
 

@@ -120,6 +120,15 @@ def test_bad_inputs(settings, tmp_path):
     assert not settings().out.exists()
 
 
+def test_the_scout_alone_comes_nearer_to_the_backbone(settings):
+    run = Run(settings(task="scout", from_scratch=True, steps=4, batch=1, synthetic=1, rate=1e-3))
+    batch = run.task.batches(0)
+    before = run.task(batch)["features"]
+    run.train(lambda *_: None)
+    assert run.task(batch)["features"] < before
+    assert changed(run.settings.out, "scout.safetensors") and not changed(run.settings.out)
+
+
 @pytest.mark.parametrize("done", [0, 151])
 def test_an_echo_comes_back_after_other_batches_and_is_drawn_once(settings, done):
     drawn = []
