@@ -27,7 +27,7 @@ _COUNT = click.IntRange(min=0)
     "--without", multiple=True, type=click.Choice(["molecule", "rendering", "image"]), help="Augmentation to leave out."
 )
 @click.option("--renderer", metavar="NAME", help="For --drawings: own, hand, typewriter, rdkit or indigo.")
-@click.option("--wear", metavar="NAME", help="For --drawings: clean, scan, grey100, bilevel150, jpeg or heavy.")
+@click.option("--wear", metavar="NAME", help="For --drawings: clean, scan, grey100, bilevel150, jpeg, heavy, patchy.")
 def synth(
     out: Path,
     seed: int,

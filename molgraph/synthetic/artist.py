@@ -28,7 +28,7 @@ class Artist:
             molecule.points *= max(1, style.cap / style.bond * dice.between(2.2, 3.4))
         self.labels, self.attachments = labeller.all()
         self.generic, self.stereo = bool(labeller.variables), invent.weighted({0: 4, 0.5: 4, 1: 2})
-        self.partials = invent.weighted({0: 12 if self.generic else 60, 0.25: 2, 0.8: 1})
+        self.partials = invent.weighted({0: 15 if self.generic else 120, 0.25: 2, 0.8: 1})
         self.sketch = Sketch(style)
         self.reach = {
             (atom, other): label.reach(other, heading, style)

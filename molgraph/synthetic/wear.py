@@ -12,7 +12,7 @@ from molgraph.synthetic.dice import Dice
 from molgraph.synthetic.geometry import fixed_point
 from molgraph.synthetic.style import OVERSAMPLING, Style
 
-WEARS = {"clean": 18, "scan": 30, "grey100": 17, "bilevel150": 21, "jpeg": 8, "heavy": 6}
+WEARS = {"clean": 16, "scan": 27, "grey100": 15, "bilevel150": 19, "jpeg": 7, "heavy": 5, "patchy": 11}
 """The share of each kind. The resolutions that two are named for are the middles of ranges."""
 
 _STEPS = 128
@@ -39,6 +39,8 @@ def worn(canvas: Ink, kind: str, style: Style, dice: Dice) -> tuple[Ink, float]:
             canvas = _bilevel(canvas, min(0.5 if style.tinted else 1, thinnest * scale), dice.between(0.3, 0.62), dice)
         elif kind == "jpeg":
             canvas = cv2.imdecode(cv2.imencode(".jpg", canvas, [cv2.IMWRITE_JPEG_QUALITY, dice.whole(20, 85)])[1], 0)
+        elif kind == "patchy":
+            canvas = _patchy(canvas, dice)
     return canvas, scale
 
 
@@ -46,7 +48,7 @@ def as_read(canvas: Ink, style: Style, dice: Dice) -> Ink:
     """Worn, soiled, and brought to the reader's scale."""
     kind = dice.weighted(WEARS)
     ink, scale = worn(canvas, kind, style, dice)
-    if kind == "grey100" and dice.chance(0.3):
+    if kind == "patchy" or (kind == "grey100" and dice.chance(0.3)):
         ink = to_ink(cv2.bitwise_not(ink))
     if scale < 0.6 and dice.chance(0.15):  # Enlarged again by whoever placed it on the page.
         ink, scale = cv2.resize(ink, canvas.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT), 1
@@ -75,6 +77,16 @@ def _grain() -> Ink:
 def _bilevel(ink: Ink, peak: float, level: float, dice: Dice) -> Ink:
     """`peak` is the share of full ink that the thinnest stroke reaches, and `level` the share of that which prints."""
     return cv2.threshold(grainy(ink, peak * dice.between(0, 15), dice), 255 * peak * level, 255, cv2.THRESH_BINARY)[1]
+
+
+def _patchy(ink: Ink, dice: Dice) -> Ink:
+    """Soft, uneven and full of pinholes. Without such strokes, a reader takes every broken line for a dashed one."""
+    ink = cv2.GaussianBlur(ink, (5, 5), dice.between(0.3, 0.9))
+    ink = cv2.multiply(ink, grainy(np.full_like(ink, 200), dice.between(0, 45), dice), scale=1 / 200)
+    chances = dice.bulk().random(ink.shape, np.float32)
+    ink[chances < dice.between(0.005, 0.07)] = 0
+    ink[chances > 1 - dice.between(0, 0.005) * dice.chance(0.6)] = 255
+    return ink
 
 
 def _soil(ink: Ink, scale: float, dice: Dice) -> None:
