@@ -7,9 +7,9 @@ from molgraph.pixels import Ink
 from molgraph.recognise.brackets import may_have_brackets, read_brackets
 from molgraph.recognise.circles import read_circles, ring_names
 from molgraph.recognise.classes import Mark
+from molgraph.recognise.doubles import mend_double_bonds
 from molgraph.recognise.draft import Draft
 from molgraph.recognise.drawing import Drawing, Site
-from molgraph.recognise.hollow import mend_hollow_wedges
 
 _WRITTEN_CARBON = re.compile(r"C|C[HF]2?|[HF]2?C")
 _ASKEW = 0.2
@@ -20,7 +20,7 @@ def with_notation(drawings: Sequence[Drawing], page: Ink) -> Sequence[Drawing]:
     if not any(drawing.bonds for drawing in drawings):
         return drawings
     for drawing in (drawing for drawing in drawings if drawing.bonds):
-        mend_hollow_wedges(drawing, page)
+        mend_double_bonds(drawing, page)
     draft = Draft(drawings, page)
     read_circles(draft, [site for drawing in drawings for site in ring_names(drawing)])
     if likely := [drawing for drawing in drawings if drawing.bonds and may_have_brackets(drawing)]:

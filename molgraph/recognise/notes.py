@@ -31,6 +31,8 @@ _RISE = 8
 _GAP = 18
 _WIDTH = 384
 
+_LEGIBLE = 0.6
+"""The likeliest glyph's share among all glyphs."""
 _UNREAD = Character("?", Script.BASE, 0j)
 
 
@@ -89,14 +91,21 @@ class Slate:
 
     def read(self, graph: Supergraph) -> tuple[list[Note], list[Note]]:
         """The formulas and the words. A formula of which the reader passed over a letter has no confidence."""
-        classes, points = graph.nodes.argmax(1), graph.xy @ np.array([1, 1j])
-        glyphs = np.array([node for node in np.argsort(points.real) if classes[node] >= len(Mark)], int)
+        chances, points = graph.nodes[:, len(Mark) :], graph.xy @ np.array([1, 1j])
+        in_order = np.argsort(points.real)
+        glyphs = in_order[graph.nodes.argmax(1)[in_order] >= len(Mark)]
+        legible = np.flatnonzero(chances.max(1) > _LEGIBLE * chances.sum(1))
+
+        def glyph_in(place: Rect) -> NDArray[np.intp]:
+            """There is one, even if the reader takes it for a caption's."""
+            seen, rejected = (nodes[place.holds(points[nodes])] for nodes in (glyphs, legible))
+            return seen if len(seen) else rejected[graph.heat[rejected].argsort()[-1:]]
 
         def text(nodes: NDArray[np.intp]) -> list[Character]:
-            return [Character(GLYPHS[classes[k] - len(Mark)], Script(graph.scripts[k]), points[k]) for k in nodes]
+            return [Character(GLYPHS[chances[k].argmax()], Script(graph.scripts[k]), points[k]) for k in nodes]
 
         def sureness(nodes: NDArray[np.intp]) -> float:
-            return float(graph.nodes[nodes].max(1).prod())
+            return float(chances[nodes].max(1).prod())
 
         formulas, words = [], []
         for box, place in self._formulas.items():
@@ -104,7 +113,7 @@ class Slate:
             confidence = sureness(nodes) if len(nodes) >= self._phrases[box].letters else 0.0
             formulas.append(Note(box, Site(Mark.NONE, box.centre, tuple(text(nodes)), confidence)))
         for box, places in self._words.items():
-            found = [glyphs[place.holds(points[glyphs])] for place in places]
+            found = list(map(glyph_in, places))
             confidence = prod(sureness(nodes) if len(nodes) else 0.0 for nodes in found)
             spelt = chain(*(text(nodes) or [_UNREAD] for nodes in found))
             words.append(Note(box, Site(Mark.NONE, box.centre, tuple(spelt), confidence)))

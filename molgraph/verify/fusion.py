@@ -76,8 +76,9 @@ def fuse(votes: Sequence[Vote]) -> Verdict:
     # An R group or bracket that a sure voter saw is not outvoted by one that missed it.
     kinds = _sure_kinds(alike)
     is_contested = _sure_kinds([vote for vote in votes if vote.voter != SCOUT]) and _KINDS.isdisjoint(best.flags)
+    in_full = [vote for vote in alike if vote.voter != SCOUT]
     doubts = {
-        Flag.LOW_CONFIDENCE: best.confidence < _TRUSTED or any(Flag.LOW_CONFIDENCE in vote.flags for vote in alike),
+        Flag.LOW_CONFIDENCE: best.confidence < _TRUSTED or any(Flag.LOW_CONFIDENCE in vote.flags for vote in in_full),
         Flag.DISAGREEMENT: best.smiles and (share < _CLEAR_MAJORITY or is_contested),
         Flag.CUT_OFF: 2 * sum(Flag.CUT_OFF in vote.flags for vote in votes) > len(votes),
         Flag.UNCLEAR_STEREO: stereo_share < _CLEAR_MAJORITY,

@@ -24,7 +24,7 @@ _NONSENSE = [
 _RING_FUSION_ALKENE = Chem.MolFromSmarts("[C;x3]=@*")
 _HYDROGEN_HALIDE = re.compile(r"H(Cl|Br|I)|(Cl|Br|I)H")
 _REPEAT_COUNT = re.compile(r"[HF]2[CO]?[)\]]\d")
-_CERTAIN = 0.995
+_CERTAIN = 0.97
 _HOPELESS = 0.02
 _EVEN = 1.25
 
@@ -86,7 +86,7 @@ def _has_open_bond(drawing: Drawing) -> bool:
 
 
 def _has_unsure_count(drawing: Drawing) -> bool:
-    """Any count fits the valences of (CH2)n, and the reader takes a blurred 5 or 8 for a 3, so it must be certain."""
+    """Any count fits the valences of (CH2)n, so it must be read with near certainty."""
     return any(site.confidence < _CERTAIN and _REPEAT_COUNT.search(site.text) for site in drawing.sites)
 
 

@@ -28,7 +28,7 @@ _LEGIBLE, _SURE, _CERTAIN = 0.5, 0.8, 0.995
 _USUAL_AMOUNT = 4
 _SALT_LIKE = re.compile(
     r"(?<!C)H-?C([lI1]|\b)|C[lI]+-?H|Br-?H|H-?Br|TFA|H2O|CO2H|COOH|SO[34]|PO4|^\d?(Na|Li|Ca|Mg)$|^\d?[A-Z][a-z]\d?\+$|^\d?(Cl|Br|X)-$"
-    r"|(?i:sa[l1i]t|ch[l1i]or[il1]de|brom[il1]de|(mar|ma[l1i]e|sy[l1i]|tr|[l1i]f|ph|cet|xa[l1i]|ydr)ate$)"
+    r"|(?i:sa[l1i]t|ch[l1i]or[il1]de|brom[il1]de|(ma[rf]|ma[l1i]e|sy[l1i]|tr|[l1i]f|ph|cet|xa[l1i]|ydr)ate$)"
 )
 _RUN_TOGETHER = {"CH": tuple(Glyph(char, Script.BASE) for char in "ClH")}
 """In bold type the l of ClH can merge with the H."""

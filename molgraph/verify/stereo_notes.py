@@ -16,7 +16,7 @@ from molgraph.verify.part import Part
 _QUALIFIER = re.compile(
     r"""\(\+ | ± | ^\?\+[-?IJil1]{1,3}[)?](-|$) | ^\+[-?IJl1]{1,2}$  # (+), (±), +/-
     | \*[RS] | [RS]\* | \b(or|and|&)\d
-    | ^[(?]?(R(or|.)?[Ss] | [Ss](or|.)?R | E(or|.)?[Zz] | d[lI] | DL)(?![A-Za-z])
+    | ^[(?]?(R([oO]r|.)?[Ss] | [Ss]([oO]r|.)?R | E([oO]r|.)?[Zz] | d[lI] | DL)(?![A-Za-z])
     | (?i: ^[(?]?([rtf]ac | rel(?![b-z]) | c[il1]s | t?rans) | acem | m[il1]x | somer | nant | nknown | elat[il1]ve)""",
     re.VERBOSE,
 )
@@ -25,6 +25,7 @@ _RESPELT = {
     re.compile(r"(?i)[o0][rt][li1?]"): "or1",
     re.compile(r"(?i)[o0][rt]([2-9])"): r"or\1",
     re.compile(r"[(?]R.?S[)?]"): "(RS)",
+    re.compile(r"\+([RS])"): r"*\1",
     re.compile(r"(?i)and[li]"): "and1",
 }
 _AMPERSAND = re.compile(r"(?![CHNO])[8?a-zA-Z][a-z]?[1-4lI]")

@@ -9,7 +9,7 @@ from rdkit import Chem
 import molgraph
 from molgraph import Flag
 from molgraph.structure import Kind, Status
-from tests.drawing import Paper, canonical, draw, labelled, trimmed
+from tests.drawing import Paper, canonical, draw, labelled, laid_out, trimmed
 
 DRUG = "CC(=O)Nc1ccc(S(=O)(=O)c2ccc(F)cc2Cl)cc1C#N"
 CHIRAL = "C[C@H](N)c1ccc(Cl)cc1"
@@ -106,6 +106,18 @@ def test_a_drawing_that_runs_off_the_image_is_flagged(read, smiles, share):
     picture = trimmed(draw(smiles))
     cut = np.pad(picture[:, : int(picture.shape[1] * share)], ((30, 30), (30, 0)), constant_values=255)
     assert Flag.CUT_OFF in read(cut).flags
+
+
+def test_a_crossed_double_bond_has_no_geometry(read):
+    mol = laid_out("OC(=O)C=Cc1ccc(Cl)cc1")
+    mol.GetBondWithIdx(3).SetStereo(Chem.BondStereo.STEREOANY)
+    assert_accepted(read(draw(mol)), "OC(=O)C=Cc1ccc(Cl)cc1")
+
+
+def test_a_bond_that_may_be_double_is_no_fixed_molecule(read):
+    mol = laid_out("OC(=O)C1CCC(Cl)CC1")
+    mol.GetBondWithIdx(4).SetBondType(Chem.BondType.AROMATIC)  # RDKit draws a dashed line beside it.
+    assert Flag.MARKUSH in read(draw(mol)).flags
 
 
 def test_a_cut_ring_is_flagged_in_an_image_with_no_margins(read):

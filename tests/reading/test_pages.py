@@ -63,6 +63,8 @@ class MissingABond:
         edges = graph.edges.copy()
         live = graph.nodes.argmax(1) != Mark.NONE
         singles = np.flatnonzero(np.isin(edges.argmax(1), self._kinds) & live[graph.pairs].all(1))
+        if not len(singles):
+            return graph
         middles = graph.xy[graph.pairs[singles]].mean(1)
         nearest = singles[np.linalg.norm(middles - graph.xy[live].mean(0), axis=1).argmin()]
         edges[nearest] = np.eye(len(Edge))[Edge.NONE]

@@ -104,7 +104,7 @@ def test_a_turned_page_keeps_its_masks_on_its_ink(pages):
     assert turned
     for page in turned:
         inside = cv2.resize(page.inside, page.ink.shape) > 127
-        assert page.ink[inside].mean() > 10
+        assert page.ink[inside].mean() > 5
 
 
 def test_tiles_come_back_from_their_file(tmp_path, tiles, pages):

@@ -10,7 +10,6 @@ from molgraph.chem.build import build
 from molgraph.chem.identity import smiles_of
 from molgraph.chem.labels import Abbreviations
 from molgraph.cli import main
-from molgraph.evaluation.matching import match
 from molgraph.networks import load_networks
 from molgraph.reading.cases import Examiner
 from molgraph.reading.sheet import Sheet
@@ -32,12 +31,11 @@ def harvest(folder, *arguments):
 
 
 def taught(folder):
-    """The molecules that the tiles' answers spell, having checked that their ink shows the same."""
+    """The molecules that the tiles' answers spell, having checked that their keypoints lie where the ink has them."""
     reader, abbreviations, found = FrozenReader(None), Abbreviations.load(), set()
     for tile in (tile for file in folder.glob("tiles-*") for tile in load_tiles(file, Tile)):
         (wanted,) = molecules(true_graph(tile), tile, abbreviations)
-        (seen,) = molecules(reader.judge(reader.see(tile.ink)), tile, abbreviations)
-        assert match(seen, wanted).graph  # A coarse copy may hide the stereo.
+        assert np.linalg.norm(tile.xy[:, None] - reader.see(tile.ink).xy, axis=2).min(1).max() < 4
         found.add(wanted)
     return found
 

@@ -1,4 +1,4 @@
-"""Finds wedges that are drawn in outline, which the reader takes for double bonds."""
+"""Finds the wedges in outline, and the crossed double bonds, that the reader took for plain double bonds."""
 
 import numpy as np
 
@@ -13,12 +13,13 @@ _ACROSS = np.linspace(-0.28, 0.28, 57)
 """In units."""
 _TAPER = 1.8
 _SLACK = 0.15
+_WAIST = 0.6
 _CONFIDENCE = 0.7
 """It overrules the reader, so further voters are asked."""
 
 
-def mend_hollow_wedges(drawing: Drawing, page: Ink) -> None:
-    """The two lines of a double bond run side by side. Those of a wedge part evenly."""
+def mend_double_bonds(drawing: Drawing, page: Ink) -> None:
+    """The two lines of a double bond run side by side. Those of a wedge part evenly, and crossed ones meet halfway."""
     doubles = {
         index: bond
         for index, bond in enumerate(drawing.bonds)
@@ -35,3 +36,5 @@ def mend_hollow_wedges(drawing: Drawing, page: Ink) -> None:
         if is_even and wide > max(_TAPER * min(first, last), 4 / drawing.unit):
             ends = (bond.begin, bond.end) if last > first else (bond.end, bond.begin)
             drawing.bonds[index] = Bond(*ends, Edge.WEDGE, _CONFIDENCE)
+        elif middle < _WAIST * min(first, last):
+            drawing.bonds[index] = Bond(bond.begin, bond.end, Edge.CROSSED, bond.confidence)
