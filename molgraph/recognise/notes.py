@@ -29,8 +29,10 @@ _INDENT = 21
 _N = 12
 _RISE = 8
 _GAP = 18
+_APART = 5
 _WIDTH = 384
 
+_PLAIN_HEAT = 0.4
 _LEGIBLE = 0.6
 """The likeliest glyph's share among all glyphs."""
 _UNREAD = Character("?", Script.BASE, 0j)
@@ -57,7 +59,7 @@ class _Phrase:
         heights = np.array([piece.height for piece in pieces.values()])
         usual = np.median(heights[heights > heights.max() / 2])
         self.factor = min(4, _TALLEST_GLYPH / heights.max(), _USUAL_GLYPH / usual)
-        self.letters = int((heights * self.factor > 0.6 * _USUAL_GLYPH).sum())
+        self.letters = int((heights * self.factor > 0.5 * _USUAL_GLYPH).sum())
 
     def as_formula(self) -> Ink:
         tallest = max(self.pieces.values(), key=lambda piece: piece.height)
@@ -101,6 +103,15 @@ class Slate:
             seen, rejected = (nodes[place.holds(points[nodes])] for nodes in (glyphs, legible))
             return seen if len(seen) else rejected[graph.heat[rejected].argsort()[-1:]]
 
+        def formula_in(place: Rect) -> NDArray[np.intp]:
+            """If some of it is read, so are the glyphs that were taken for a caption's, such as the x of xHCl."""
+            seen, rejected = (nodes[place.holds(points[nodes])] for nodes in (glyphs, legible))
+            if not len(seen):
+                return seen
+            is_apart = abs(points[rejected, None] - points[seen]).min(1) > _APART
+            nodes = np.concatenate([seen, rejected[is_apart & (graph.heat[rejected] > _PLAIN_HEAT)]])
+            return nodes[points[nodes].real.argsort()]
+
         def text(nodes: NDArray[np.intp]) -> list[Character]:
             return [Character(GLYPHS[chances[k].argmax()], Script(graph.scripts[k]), points[k]) for k in nodes]
 
@@ -109,7 +120,7 @@ class Slate:
 
         formulas, words = [], []
         for box, place in self._formulas.items():
-            nodes = glyphs[place.holds(points[glyphs])]
+            nodes = formula_in(place)
             confidence = sureness(nodes) if len(nodes) >= self._phrases[box].letters else 0.0
             formulas.append(Note(box, Site(Mark.NONE, box.centre, tuple(text(nodes)), confidence)))
         for box, places in self._words.items():

@@ -8,7 +8,9 @@ import numpy as np
 from molgraph.chem.labels import Abbreviations
 from molgraph.flags import Flag
 from molgraph.locate.furniture import find_furniture, is_in_prose
+from molgraph.locate.masks import outlines
 from molgraph.locate.rect import Rect
+from molgraph.recognise.draft import INKED
 from molgraph.recognise.notes import Note, Slate, typeset_note
 from molgraph.recognise.supergraph import Supergraph
 from molgraph.text import PageText
@@ -24,6 +26,9 @@ _MERE_NUMBER = re.compile(r"(?!\(?5\)?$)\(?([IV]+-?\d*|[A-G]?\d[\d.-]*)[a-e]?\)?
 """Neither a salt, nor a note on stereo, nor a variable. A 5 by itself may be an S."""
 _SPELT_WELL = re.compile(r"(Example|Compound|Formula|-continued).*|(?!.*[a-z]{3})[^5]{3,}")
 """Small letters that touch pass for others, so a word such as hydrochloride is left to the reader."""
+
+# Lengths are in units.
+_DOT, _ON_A_LETTER, _AROUND = 0.18, 0.1, 0.45
 
 
 class Context:
@@ -105,9 +110,13 @@ class Context:
     def _ions_that_make_up(self, phrase: Rect) -> list[Note]:
         """The counter-ions already read in a phrase, if they are all there is to it."""
         for part in self.parts:
-            slack = 0.45 * part.drawing.unit
-            ions = [ion for ion in part.ions if phrase.holds(ion.points).all() and ion.confidence > 0.9]
-            boxes = [Rect.spanning(ion.points).grown(slack) & phrase for ion in ions]
-            if boxes and sum(box.width for box in boxes) > phrase.width - slack / 3:
-                return [Note(box, ion.sites[0]) for box, ion in zip(boxes, ions, strict=True)]
+            unit = part.drawing.unit
+            if ions := [ion for ion in part.ions if phrase.holds(ion.points).all() and ion.confidence > 0.9]:
+                read = np.concatenate([ion.points for ion in ions]) - phrase.corner
+                pieces = outlines(np.greater(self.left[phrase.slices], INKED).view(np.uint8))
+                letters = (piece for piece in pieces if max(piece.width, piece.height) > _DOT * unit)
+                if all(letter.distances(read).min() < _ON_A_LETTER * unit for letter in letters):
+                    return [
+                        Note(Rect.spanning(ion.points).grown(_AROUND * unit) & phrase, ion.sites[0]) for ion in ions
+                    ]
         return []
