@@ -149,7 +149,7 @@ def test_a_salt_keeps_its_multiple(read, text, salt):
     assert structure.parent_inchi_key == Chem.MolToInchiKey(Chem.MolFromSmiles("NCCc1ccncc1"))
 
 
-@pytest.mark.parametrize("text", ["xHCl", "1.5 HCl", "1/2 H2SO4"])
+@pytest.mark.parametrize("text", ["xHCl", "x HCl", "1.5 HCl", "1/2 H2SO4"])
 def test_a_salt_of_open_or_illegible_amount_is_flagged(read, text):
     assert read(beside("NCCc1ccncc1", text)).flags == (Flag.UNCLEAR_SALT,)
 
