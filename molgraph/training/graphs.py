@@ -55,6 +55,11 @@ def _padded(rows: np.ndarray, length: int) -> np.ndarray:
     return np.concatenate([rows, filler])
 
 
+def sampled(classifier: GraphClassifier, features: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+    """At the nodes and along the edges. With the tiles one above the other, as `xy` has them, it takes one call."""
+    return classifier.sample(features.permute(0, 2, 3, 1).flatten(0, 1).float(), batch["xy"], batch["pairs"])
+
+
 def graph_losses(classifier: GraphClassifier, at_nodes: Tensor, along_edges: Tensor, batch: Batch) -> Losses:
     nodes, scripts, edges = classifier.logits(at_nodes, along_edges, batch["pairs"].t())
     return {

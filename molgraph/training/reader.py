@@ -14,7 +14,7 @@ from molgraph.pixels import Ink
 from molgraph.recognise.classes import NODE_CLASSES, Mark
 from molgraph.recognise.supergraph import Floats
 from molgraph.synthetic.tiles import TILE_SHAPE, Tile
-from molgraph.training.graphs import Graph, graph_losses, join
+from molgraph.training.graphs import Graph, graph_losses, join, sampled
 from molgraph.training.settings import Settings
 from molgraph.training.supply import IGNORED, Supply
 from molgraph.training.task import Batch, Losses, Task, as_input, class_loss, fast_convolutions, start_silent
@@ -60,9 +60,7 @@ class ReaderTask(Task):
 
     def _reading_losses(self, features: Tensor, heat: Tensor, batch: Batch) -> tuple[Losses, Tensor]:
         """Also gives the features at the nodes."""
-        # With the tiles one above the other, as `xy` has them, one call samples the whole batch.
-        column = features.permute(0, 2, 3, 1).flatten(0, 1).float()
-        at_nodes, along_edges = self.classifier.sample(column, batch["xy"], batch["pairs"])
+        at_nodes, along_edges = sampled(self.classifier, features, batch)
         losses = graph_losses(self.classifier, at_nodes, along_edges, batch)
         return losses | {"heat": _heat_loss(heat, batch["heat"])}, at_nodes
 

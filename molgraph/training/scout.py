@@ -8,6 +8,7 @@ from molgraph.networks.backbone import SCOUT, STRIDE, Backbone
 from molgraph.networks.blocks import fold_batch_norm
 from molgraph.networks.model import Model
 from molgraph.synthetic.tiles import Tile
+from molgraph.training.graphs import sampled
 from molgraph.training.reader import ReaderBatches
 from molgraph.training.settings import Settings
 from molgraph.training.supply import IGNORED, Supply
@@ -48,8 +49,8 @@ class ScoutTask(Task):
         }
 
     def _logits(self, features: Tensor, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
-        gnn, column = self.teacher.classifier, features.permute(0, 2, 3, 1).flatten(0, 1)
-        return gnn.logits(*gnn.sample(column, batch["xy"], batch["pairs"]), batch["pairs"].t())
+        gnn = self.teacher.classifier
+        return gnn.logits(*sampled(gnn, features, batch), batch["pairs"].t())
 
 
 def _divergence(logits: Tensor, wanted: Tensor) -> Tensor:
