@@ -29,9 +29,10 @@ def test_salts_in_a_table(structures_on):
 
 @pytest.mark.parametrize(("page", "count"), [(6, 3), (8, 10)])
 def test_substituents_in_a_table(structures_on, page, count):
-    kinds = [one.kind for one in structures_on("US9259003", page) if Flag.IMPLAUSIBLE not in one.flags]
-    assert kinds.count(Kind.FRAGMENT) == count
-    assert Kind.MOLECULE not in kinds
+    structures = structures_on("US9259003", page)
+    drawn = [one.kind for one in structures if Flag.IMPLAUSIBLE not in one.flags]  # A cell may hold a written formula.
+    assert drawn.count(Kind.FRAGMENT) == count
+    assert Kind.MOLECULE not in [one.kind for one in structures]
 
 
 def test_stereo_notes_and_reversed_wedges(structures_on):

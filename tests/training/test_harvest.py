@@ -10,6 +10,7 @@ from molgraph.chem.build import build
 from molgraph.chem.identity import smiles_of
 from molgraph.chem.labels import Abbreviations
 from molgraph.cli import main
+from molgraph.evaluation.matching import match
 from molgraph.networks import load_networks
 from molgraph.reading.cases import Examiner
 from molgraph.reading.sheet import Sheet
@@ -31,12 +32,17 @@ def harvest(folder, *arguments):
 
 
 def taught(folder):
-    """The molecules that the tiles' answers spell, having checked that their keypoints lie where the ink has them."""
-    reader, abbreviations, found = FrozenReader(None), Abbreviations.load(), set()
+    """The molecules that the tiles' answers spell, having checked that their ink shows the same."""
+    reader, abbreviations, found, shown = FrozenReader(None), Abbreviations.load(), set(), set()
     for tile in (tile for file in folder.glob("tiles-*") for tile in load_tiles(file, Tile)):
         (wanted,) = molecules(true_graph(tile), tile, abbreviations)
-        assert np.linalg.norm(tile.xy[:, None] - reader.see(tile.ink).xy, axis=2).min(1).max() < 4
+        sight = reader.see(tile.ink)
+        assert np.linalg.norm(tile.xy[:, None] - sight.xy, axis=2).min(1).max() < 4
+        (seen,) = molecules(reader.judge(sight), tile, abbreviations)
         found.add(wanted)
+        if match(seen, wanted).graph:  # A coarse copy may be misread, which is why it is worth learning.
+            shown.add(wanted)
+    assert shown == found
     return found
 
 
