@@ -20,8 +20,9 @@ def stroke(sketch: Sketch, kind: Edge, start: complex, end: complex, dice: Dice)
         case Edge.CROSSED:
             shift = across * style.spacing * dice.between(0.45, 0.7)
             sketch.segments += [(start + shift, end - shift), (start - shift, end + shift)]
-        case Edge.WEDGE if style.flare > 1.4 * style.width + 1 and dice.chance(0.15):
-            sketch.line(start, end + across * style.flare, end - across * style.flare, start)
+        case Edge.WEDGE if style.flare > 1.2 * style.width + 1 and dice.chance(style.outlines):
+            half = across * dice.between(max(0.6 * style.flare, 0.9 * style.width + 1), style.flare)
+            sketch.line(start, end + half, end - half, start)
         case Edge.WEDGE | Edge.BOLD:
             bold = max(0.7 * style.flare, 1.3 * style.width)
             near, far = (

@@ -33,6 +33,7 @@ class Style:
         self.flare = max(self.bond * dice.between(0.06, 0.15), 1.4 * self.width)  # Half of a wedge's wide end.
         self.pitch = max(self.bond * dice.between(0.08, 0.19), 1.5 * self.width + 2.5)
         self.centres_doubles, self.circles_rings = dice.chance(0.25), dice.chance(0.09)
+        self.outlines = dice.weighted({0: 6, 0.5: 1, 1: 1})  # The share of wedges that are not filled.
         self.even_hashes, self.breaks_crossings = dice.chance(0.2), dice.chance(0.55)
 
     def _choose_lettering(self, dice: Dice) -> None:

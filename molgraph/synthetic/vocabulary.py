@@ -106,7 +106,7 @@ def linker(dice: Dice) -> list[str]:
 
 def ion(dice: Dice) -> str:
     name = dice.one_of(_ions() if dice.chance(0.4) else _COMMON_IONS)
-    multiple = str(dice.whole(2, 5)) if dice.chance(0.15) else ""
+    multiple = dice.one_of("2223345xxn") if dice.chance(0.2) else ""
     return multiple + re.sub(r"(?<=[a-z])\d\+|[+-]", lambda charge: raised(charge[0]), name)
 
 
