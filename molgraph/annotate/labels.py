@@ -131,7 +131,7 @@ class _Labeller:
 
     def _upwards(self, own: Places) -> Iterator[TitleLine]:
         """Where only a title's first line can be spelt, the lines under it are passed over."""
-        spelt = {line: text for line in _opener(own.title) if is_worded(text := self.page.text.spell(line) or "")}
+        spelt = {line: text for line in _opener(own.title) if is_worded(text := self._read(line))}
         for line, above in zip_longest(own.title, own.title[1:]):
             read = self.page.text.read([line])[0] or spelt.get(line)
             is_set_off = above is not None and line.y0 - above.y1 > BLANK_LINE * line.height

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from molgraph.locate.furniture import Furniture
 from molgraph.pixels import Ink
-from molgraph.recognise.notes import Note
 from molgraph.text import PageText
 from molgraph.verify.compound import Compound
 
@@ -18,6 +17,4 @@ class Layout:
     compounds: Sequence[Compound]
     """In reading order."""
     furniture: Furniture
-    notes: Sequence[Note]
-    """The short texts by the drawings, as the reader spelt them."""
     text: PageText

@@ -62,7 +62,8 @@ def smiles_of(mol: Chem.Mol, stereo: bool = True) -> str:
 
 def _extended_smiles(mol: Chem.Mol) -> str:
     """RDKit's CXSMILES writes a dative bond as a plain one, and many a metal complex then cannot be read back."""
-    extended = Chem.MolToCXSmiles(mol, Chem.SmilesWriteParams(), _EXTENSIONS)
+    with rdBase.BlockLogs():
+        extended = Chem.MolToCXSmiles(mol, Chem.SmilesWriteParams(), _EXTENSIONS)
     if not mol.HasSubstructMatch(DATIVE):
         return extended
     return " ".join([Chem.MolToSmiles(mol), *extended.split(" ", 1)[1:]])

@@ -24,7 +24,7 @@ _OF_ALL = {
     re.compile(r"(?i)\(?(rel(ative)?|or enantiomer)\)?[-.,;]?"): UNASSIGNED,
 }
 _GEOMETRY = re.compile(r"(?i)\(?(cis|trans)\)?[-.,;]?")
-_MIXTURE = re.compile(r"(?i)^\(?[rtf]ac|acem|m[il1]x|±|\+/-")
+_MIXTURE = re.compile(r"(?i)^\(?rac|acem|mix|±|\+/-")
 _CIP_STEPS = 1_250_000
 """Ranking the branches of a cage can take minutes."""
 _BY_ITS_CENTRE = 1.3

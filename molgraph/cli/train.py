@@ -44,7 +44,7 @@ _start = click.option(
 @click.option("--out", required=True, type=_NEW_FOLDER, help="The model folder to write, or the run to resume.")
 @click.option(
     "--task",
-    type=click.Choice(["reader", "gnn", "scout", "locator"]),
+    type=click.Choice(["reader", "gnn", "scout", "locator", "speller"]),
     default="reader",
     help="gnn and scout each train one part of the reader, which suits a CPU.",
 )

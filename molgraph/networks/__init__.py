@@ -1,4 +1,4 @@
-"""The two neural networks, behind an interface of plain arrays. Nothing here imports torch until a GPU needs it."""
+"""The neural networks, behind an interface of plain arrays. Nothing here imports torch until a GPU needs it."""
 
 import warnings
 from collections.abc import Callable, Sequence
@@ -11,8 +11,18 @@ from molgraph.networks import weights
 from molgraph.networks.weights import ModelError, model_id
 from molgraph.pixels import Ink
 from molgraph.recognise.supergraph import Supergraph
+from molgraph.text import Spell
 
-__all__ = ["ModelError", "Networks", "RemoteNetworks", "answer", "best_device", "load_networks", "model_id"]
+__all__ = [
+    "ModelError",
+    "Networks",
+    "RemoteNetworks",
+    "answer",
+    "best_device",
+    "load_networks",
+    "load_speller",
+    "model_id",
+]
 
 # Importing torch-geometric scripts some classes that we never use.
 warnings.filterwarnings("ignore", "`torch.jit.script`", FutureWarning)
@@ -54,6 +64,13 @@ def load_networks(model: weights.Folder = None, device: str | None = None) -> Ne
     from molgraph.networks.torch_engine import TorchNetworks
 
     return TorchNetworks(weights.read(model), device)
+
+
+def load_speller(model: weights.Folder = None) -> Spell:
+    """The model's own, or else the shipped one. It is so small that it always runs on the CPU that asks."""
+    from molgraph.networks.cpu import CpuSpeller
+
+    return CpuSpeller(model)
 
 
 def best_device() -> str:

@@ -2,12 +2,16 @@
 
 from functools import cached_property
 
+import cv2
 import numpy as np
 
+from molgraph.networks import cells
 from molgraph.networks.quantise import Arrays, Ranges, in_blocks, quantised
 from molgraph.networks.sessions import Session, open_session
 from molgraph.pixels import Ink
 
+SPARSE = ("backbone", "scout")
+"""The graphs that pass over paper. At the locator's scale there is too little of it."""
 _BAND_PIXELS = 4_000_000
 """The backbone takes some 70 bytes a pixel, so a larger image is run in bands."""
 _STEP, _OVERLAP = 32, 256
@@ -43,4 +47,7 @@ class Convolutions:
         return [np.concatenate(parts, axis) for parts in zip(*pieces, strict=True)]
 
     def _run(self, ink: Ink) -> list[np.ndarray]:
-        return [maps[0] for maps in self._session.run(None, {"ink": in_blocks(ink)[None]})]
+        tables: Arrays = {}
+        if self._graph in SPARSE:
+            tables, ink = cells.tables(ink), cv2.copyMakeBorder(ink, *[cells.RIM] * 4, cv2.BORDER_CONSTANT)
+        return [maps[0] for maps in self._session.run(None, {"ink": in_blocks(ink)[None], **tables})]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,10 +12,10 @@ from molgraph.networks import weights
 from molgraph.networks.convolutions import Convolutions
 from molgraph.networks.padding import LOCATOR_MARGIN, LOCATOR_STEP, READER_STEP, padded, trimmed
 from molgraph.networks.sessions import open_session
+from molgraph.networks.spots import around, doubtful_spots
 from molgraph.pixels import Ink
 from molgraph.recognise.classes import NODE_CLASSES, Edge, Script
 from molgraph.recognise.supergraph import (
-    LEAST_HEAT,
     Floats,
     Indices,
     Supergraph,
@@ -22,6 +23,7 @@ from molgraph.recognise.supergraph import (
     find_keypoints,
     merged,
 )
+from molgraph.text.spelling import ILLEGIBLE, Spelling, as_line, decoded
 
 
 class Features(NamedTuple):
@@ -47,18 +49,26 @@ class CpuNetworks:
     def recognise(self, inks: Sequence[Ink], quick: bool = False) -> list[Supergraph]:
         return [self._recognise(ink, quick) for ink in inks]
 
-    def look(self, ink: Ink, quick: bool = False) -> tuple[Features, Floats, Floats]:
-        """The features, and the place and heat of each keypoint."""
+    def look(self, ink: Ink, quick: bool = False) -> tuple[Features, Floats]:
+        """The features and the heatmap."""
         network = self._scout if quick else self._backbone
         levels, heats = network(padded(ink, READER_STEP))
-        features, heatmap = Features(levels, network.numbers["backbone.heat.0.input_step"]), heats[..., 0]
-        xy, heat = find_keypoints(heatmap, ink)
-        if quick:  # The scout's peaks are blunt. A faint keypoint has the backbone asked.
-            heat[merged(heatmap, xy)] = LEAST_HEAT
-        return features, xy, heat
+        return Features(levels, network.numbers["backbone.heat.0.input_step"]), heats[..., 0]
 
     def _recognise(self, ink: Ink, quick: bool) -> Supergraph:
-        features, xy, heat = self.look(ink, quick)
+        features, heatmap = self.look(ink, quick)
+        graph = self.judge(ink, features, *find_keypoints(heatmap, ink))
+        if not quick or self._scout is self._backbone:
+            return graph
+        spots = doubtful_spots(graph, merged(heatmap, graph.xy), features.levels.shape[:2])
+        if spots is None:
+            return graph
+        closer, closer_heatmap = self.look(around(spots, ink))
+        features.levels[spots] = cv2.convertScaleAbs(closer.levels[spots], alpha=float(closer.step / features.step))
+        np.copyto(heatmap, closer_heatmap, where=spots.repeat(2, 0).repeat(2, 1))
+        return self.judge(ink, features, *find_keypoints(heatmap, ink))
+
+    def judge(self, ink: Ink, features: Features, xy: Floats, heat: Floats) -> Supergraph:
         pairs = candidate_edges(xy, ink)
         nodes, scripts, edges = self.classify(features, xy, pairs)
         return Supergraph(xy, heat, nodes, scripts.argmax(1), pairs, edges)
@@ -69,3 +79,12 @@ class CpuNetworks:
             shapes = (len(xy), NODE_CLASSES), (len(xy), len(Script)), (0, len(Edge))
             return [np.zeros(shape, np.float32) for shape in shapes]
         return self._classifier.run(None, {**features._asdict(), "xy": xy, "pairs": pairs})
+
+
+class CpuSpeller:
+    def __init__(self, model: weights.Folder) -> None:
+        self._session = open_session("speller", weights.read_speller(model))
+
+    def __call__(self, ink: Ink) -> Spelling:
+        line = as_line(ink)
+        return ILLEGIBLE if line is None else decoded(self._session.run(None, {"ink": line})[0])

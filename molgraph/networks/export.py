@@ -8,14 +8,17 @@ from typing import Any
 
 import onnx
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from molgraph.networks import weights
 from molgraph.networks.backbone import FEATURES, SCOUT
+from molgraph.networks.convolutions import SPARSE
 from molgraph.networks.integer_graph import translate
 from molgraph.networks.model import Model
 from molgraph.networks.quantise import Arrays, quantised
 from molgraph.networks.sessions import GRAPHS
+from molgraph.networks.speller import Speller
+from molgraph.text.spelling import HEIGHT
 
 
 def export(folder: Path = GRAPHS) -> None:
@@ -37,11 +40,22 @@ def export(folder: Path = GRAPHS) -> None:
         ("backbone", model.look, quantised(tensors, ranges[weights.READER])),
         ("scout", Model(SCOUT).look, quantised(weights.read_scout(None), ranges[weights.SCOUT])),
     ):
-        onnx.save(_without(numbers, translate(step, numbers)), folder / f"{name}.onnx")
+        onnx.save(_without(numbers, translate(step, numbers, name in SPARSE)), folder / f"{name}.onnx")
     onnx.save(_without(tensors, _traced(model, classify, graph)), folder / "classifier.onnx")
+    onnx.save(_speller(), folder / "speller.onnx")
 
 
-def _traced(model: Model, step: Callable[..., Any], inputs: dict[str, tuple[Tensor, list[int]]]) -> onnx.ModelProto:
+def _speller() -> onnx.ModelProto:
+    speller, tensors = Speller().eval(), weights.read_speller(None)
+    speller.load_state_dict({name: torch.as_tensor(array) for name, array in tensors.items()})
+
+    def spell(ink: Tensor) -> Tensor:
+        return Speller.forward(speller, ink).softmax(1)
+
+    return _without(tensors, _traced(speller, spell, {"ink": (torch.zeros(HEIGHT, 40, dtype=torch.uint8), [1])}))
+
+
+def _traced(model: nn.Module, step: Callable[..., Any], inputs: dict[str, tuple[Tensor, list[int]]]) -> onnx.ModelProto:
     """`inputs` has an example of each, and the axes whose size varies."""
     model.forward, file = step, io.BytesIO()
     torch.onnx.register_custom_op_symbolic("aten::scatter_add", _add_rows, 16)  # type: ignore[attr-defined]

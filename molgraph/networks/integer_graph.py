@@ -9,6 +9,7 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import fx, nn
 
+from molgraph.networks import cells
 from molgraph.networks.blocks import Conv
 from molgraph.networks.quantise import Arrays
 
@@ -21,6 +22,8 @@ class _Value(NamedTuple):
     name: str
     scale: tuple[str, ...] = ()
     """The names of the step and the zero of its bytes; none if it is in floats."""
+    stride: int | None = None
+    """If it is a sparse map of `cells`, which has the shape (1, rows, 1, channels)."""
 
 
 class _Tracer(fx.Tracer):
@@ -28,17 +31,21 @@ class _Tracer(fx.Tracer):
         return isinstance(module, Conv) or super().is_leaf_module(module, name)
 
 
-def translate(step: Any, numbers: Arrays) -> onnx.ModelProto:
-    """One of a model's methods, with its `quantised` numbers. It takes `in_blocks`, and gives channels last."""
+def translate(step: Any, numbers: Arrays, sparse: bool) -> onnx.ModelProto:
+    """One of a model's methods, with its `quantised` numbers. It takes `in_blocks`, and gives channels last.
+
+    A `sparse` graph also takes `cells.tables`, and its ink has their rim.
+    """
     tracer = _Tracer()
     tracer.traced_func_name = step.__name__
-    return _Translation(step.__self__, numbers).of(tracer.trace(step.__self__))
+    return (_SparseTranslation if sparse else _Translation)(step.__self__, numbers).of(tracer.trace(step.__self__))
 
 
 class _Translation:
     def __init__(self, model: nn.Module, numbers: Arrays) -> None:
         self.model, self.numbers = model, {**numbers, "zero": np.zeros((), np.uint8)}
         self.nodes: list[onnx.NodeProto] = []
+        self.inputs = {"ink": helper.make_tensor_value_info("ink", TensorProto.UINT8, [1, "height", "width", 4])}
 
     def of(self, traced: fx.Graph) -> onnx.ModelProto:
         ink, *nodes, output = traced.nodes
@@ -51,12 +58,11 @@ class _Translation:
                 TensorProto.UINT8 if scale else TensorProto.FLOAT,
                 [None] * 4,
             )
-            for name, scale in map(values.__getitem__, output.all_input_nodes)
+            for name, scale, _ in (self._dense(values[node]) for node in output.all_input_nodes)
         ]
-        inputs = [helper.make_tensor_value_info("ink", TensorProto.UINT8, [1, "height", "width", 4])]
         constants = [numpy_helper.from_array(array, name) for name, array in self.numbers.items()]
         return helper.make_model(
-            helper.make_graph(self.nodes, "network", inputs, outputs, constants),
+            helper.make_graph(self.nodes, "network", list(self.inputs.values()), outputs, constants),
             opset_imports=[helper.make_opsetid(*opset) for opset in _OPSETS.items()],
             ir_version=9,
         )
@@ -64,22 +70,21 @@ class _Translation:
     def _translate(self, node: fx.Node, first: _Value, *others: _Value) -> _Value:
         layer, last = self.model.get_submodule(str(node.target)) if node.op == "call_module" else None, node.args[-1]
         if isinstance(layer, Conv | nn.Conv2d):
-            return self._convolution(node, layer, first)
+            conv = next(module for module in layer.modules() if isinstance(module, nn.Conv2d))
+            return self._convolution(str(node.target), conv, first)
         if isinstance(layer, nn.PixelShuffle):
-            return _Value(self._add("DepthToSpace", first.name, blocksize=layer.upscale_factor, mode="CRD"))
+            shuffle = {"blocksize": layer.upscale_factor, "mode": "CRD"}
+            return _Value(self._add("DepthToSpace", self._dense(first).name, **shuffle))
         match node.target:
             case operator.add if others:
-                scale, (other, other_scale) = self._scale_of_sum(node), others[0]
-                terms = first.name, *first.scale, other, *other_scale
-                return _Value(self._add("QLinearAdd", *terms, *scale, domain="com.microsoft"), scale)
+                scale, terms = self._scale_of_sum(node), (first.name, *first.scale, others[0].name, *others[0].scale)
+                return _Value(self._add("QLinearAdd", *terms, *scale, domain="com.microsoft"), scale, first.stride)
             case operator.add:
                 return _Value(self._add("Add", first.name, np.array(last, np.float32)))
             case operator.getitem if isinstance(last, tuple) and isinstance(last[1], int):
                 return _Value(self._add("Gather", first.name, np.array([last[1]]), axis=1))
             case nn.functional.interpolate:
-                factors = np.array([1, 1, *[node.kwargs["scale_factor"]] * 2], np.float32)
-                rule = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
-                return _Value(self._add("Resize", first.name, "", factors, **rule), first.scale)
+                return self._doubled(first)
             case torch.stack:
                 return _Value(self._add("Concat", first.name, *(other.name for other in others), axis=1))
             case "sigmoid":
@@ -94,16 +99,22 @@ class _Translation:
         )
         return first
 
-    def _convolution(self, node: fx.Node, layer: nn.Module, source: _Value) -> _Value:
-        conv = next(module for module in layer.modules() if isinstance(module, nn.Conv2d))
+    def _convolution(self, layer: str, conv: nn.Conv2d, source: _Value) -> _Value:
         stride, padding = (1, 1) if conv.in_channels == 1 else (conv.stride[0], conv.padding[0])
         shape = {"strides": [stride] * 2, "pads": [padding] * 4}
-        input_step, kernel, steps, bias, step, zero = (f"{node.target}.{number}" for number in _NUMBERS)
+        input_step, kernel, steps, bias, step, zero = (f"{layer}.{number}" for number in _NUMBERS)
         if steps not in self.numbers:
             floats = self._add("DequantizeLinear", source.name, input_step, "zero")
             return _Value(self._add("Conv", floats, kernel, bias, **shape))
         inputs = source.name, input_step, "zero", kernel, steps, np.zeros((), np.int8), step, zero, bias
         return _Value(self._add("QLinearConv", *inputs, **shape), (step, zero))
+
+    def _doubled(self, source: _Value) -> _Value:
+        rule = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
+        return _Value(self._add("Resize", source.name, "", np.array([1, 1, 2, 2], np.float32), **rule), source.scale)
+
+    def _dense(self, source: _Value) -> _Value:
+        return source
 
     def _scale_of_sum(self, node: fx.Node) -> tuple[str, str]:
         """That of the convolution which takes it next, at once or after a ReLU."""
@@ -116,3 +127,42 @@ class _Translation:
         self.numbers |= {name: value for name, value in zip(names, inputs, strict=True) if not isinstance(value, str)}
         self.nodes.append(helper.make_node(kind, names, [output], **attributes))
         return output
+
+
+class _SparseTranslation(_Translation):
+    """After the first convolution, each is a gathering of rows and a product of matrices."""
+
+    def _convolution(self, layer: str, conv: nn.Conv2d, source: _Value) -> _Value:
+        if source.stride is None:
+            dense = super()._convolution(layer, conv, source)
+            rows = self._as_rows(self._add("Transpose", dense.name, perm=_CHANNELS_LAST), conv.out_channels)
+            return _Value(rows, dense.scale, cells.STEM_STRIDE)
+        rows, stride, width = source.name, source.stride * conv.stride[0], conv.weight[0].numel()
+        if conv.kernel_size != (1, 1):
+            rows = self._as_rows(self._gathered(source, cells.table_name(source.stride, stride), 2), width)
+        input_step, kernel, steps, bias, step, zero = (f"{layer}.{number}" for number in _NUMBERS)
+        kernel = self._add("Reshape", self._add("Transpose", kernel, perm=_CHANNELS_LAST), np.array([-1, width, 1, 1]))
+        if steps not in self.numbers:
+            floats = self._add("DequantizeLinear", rows, input_step, "zero")
+            matrix = self._add("Transpose", self._add("Flatten", kernel))
+            return _Value(self._add("Add", self._add("MatMul", floats, matrix), bias), (), stride)
+        inputs = rows, input_step, "zero", kernel, steps, np.zeros((), np.int8), step, zero, bias
+        return _Value(self._add("QLinearConv", *inputs, domain="com.microsoft", channels_last=1), (step, zero), stride)
+
+    def _doubled(self, source: _Value) -> _Value:
+        assert source.stride
+        rows = self._gathered(source, cells.table_name(source.stride, source.stride // 2), 1)
+        return _Value(rows, source.scale, source.stride // 2)
+
+    def _dense(self, source: _Value) -> _Value:
+        if source.stride is None:
+            return source
+        grid = self._add("Squeeze", self._gathered(source, cells.GRID, 2), np.array([3]))
+        return _Value(self._add("Transpose", grid, perm=_CHANNELS_FIRST), source.scale)
+
+    def _gathered(self, source: _Value, table: str, axes: int) -> str:
+        self.inputs[table] = helper.make_tensor_value_info(table, TensorProto.INT32, [None] * axes)
+        return self._add("Gather", source.name, table, axis=1)
+
+    def _as_rows(self, name: str, width: int) -> str:
+        return self._add("Reshape", name, np.array([1, -1, 1, width]))

@@ -1,4 +1,4 @@
-"""A model is a folder with two safetensors files, and perhaps a scout and a calibration."""
+"""A model is a folder with two safetensors files, and perhaps a scout, a speller and a calibration."""
 
 import hashlib
 import json
@@ -16,7 +16,7 @@ from molgraph.networks.quantise import Arrays, Ranges
 
 SHIPPED = Path(__file__).parent.parent / "weights"
 LOCATOR, READER, SCOUT = "locator.safetensors", "reader.safetensors", "scout.safetensors"
-CALIBRATION = "calibration.json"
+SPELLER, CALIBRATION = "speller.safetensors", "calibration.json"
 _PREFIXES = {LOCATOR: "locator.", READER: ""}
 
 type Folder = str | PathLike[str] | None
@@ -28,7 +28,7 @@ class ModelError(MolgraphError):
 
 def model_id(model: Folder = None) -> str:
     """A hash of all that sways a reading."""
-    further = [file for name in (SCOUT, CALIBRATION) if (file := Path(model or SHIPPED, name)).is_file()]
+    further = [file for name in (SCOUT, SPELLER, CALIBRATION) if (file := Path(model or SHIPPED, name)).is_file()]
     return hashlib.sha256(b"".join(file.read_bytes() for file in [*_files(model), *further])).hexdigest()[:16]
 
 
@@ -41,6 +41,10 @@ def read_scout(model: Folder) -> dict[str, np.ndarray]:
     """Named as the backbone that it stands in for; empty if there is none."""
     file = Path(model or SHIPPED, SCOUT)
     return _load(file, "backbone.") if file.is_file() else {}
+
+
+def read_speller(model: Folder) -> dict[str, np.ndarray]:
+    return {name: array for name, array in _load(_own_or_shipped(model, SPELLER), "").items() if array.ndim}
 
 
 def read_ranges(model: Folder) -> dict[str, Ranges]:
@@ -57,8 +61,11 @@ def of_classifier(tensors: Arrays) -> Arrays:
 
 
 def calibration_of(model: Folder) -> Path:
-    """The model's own, or else the shipped one."""
-    return next(file for folder in (model or SHIPPED, SHIPPED) if (file := Path(folder, CALIBRATION)).is_file())
+    return _own_or_shipped(model, CALIBRATION)
+
+
+def _own_or_shipped(model: Folder, name: str) -> Path:
+    return file if (file := Path(model or SHIPPED, name)).is_file() else SHIPPED / name
 
 
 def _load(file: Path, prefix: str) -> dict[str, np.ndarray]:

@@ -11,9 +11,9 @@ from molgraph.verify.fusion import fails, fuse, is_settled
 from molgraph.verify.vote import elected
 from molgraph.voters import Voter
 
-_SECOND_LOOK = Look(1.1)
+_SECOND_LOOK = Look(0.85)
 """Not at the first one's scale, which on a GPU would only repeat it."""
-_FURTHER_LOOKS = Look(0.85), Look(1.25), Look(1.45)
+_THIRD_LOOK = Look(1.25)
 _LAST_LOOK = Look(1, tilt=3)
 
 
@@ -24,14 +24,13 @@ class Cascade:
     voters: Sequence[Voter]
 
     def confirm(self, cases: Sequence[Case]) -> Sequence[Case]:
-        """Has the full reader look wherever the scout was unsure."""
+        """Has the full reader look at each drawing whose first reading is unsure."""
         self.examiner.read([case for case in cases if not is_settled(case.votes)], _SECOND_LOOK)
         return cases
 
     def settle(self, cases: Sequence[Case]) -> None:
-        for look in _FURTHER_LOOKS:
-            cases = [case for case in cases if not case.is_noise and not is_settled(case.votes)]
-            self.examiner.read(cases, look)
+        cases = [case for case in cases if not case.is_noise and not is_settled(case.votes)]
+        self.examiner.read(cases, _THIRD_LOOK)
         cases = [case for case in cases if fails(case.votes)]
         self.examiner.read(cases, _LAST_LOOK)
         for case in cases:

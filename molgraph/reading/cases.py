@@ -1,7 +1,7 @@
 """A case is some ink that may be one drawing. It is opened by a first reading, and gathers more while unsure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 import numpy as np
@@ -11,13 +11,15 @@ from molgraph.flags import Flag
 from molgraph.locate.rect import Rect
 from molgraph.locate.regions import Region, find_regions
 from molgraph.locate.scale import measure_units
-from molgraph.networks import Networks
+from molgraph.networks import Networks, load_speller
 from molgraph.reading.sheet import Sheet
 from molgraph.recognise.decode import decode
 from molgraph.recognise.supergraph import Supergraph
 from molgraph.recognise.view import Look, View
 from molgraph.structure import Vote
+from molgraph.text import Spell
 from molgraph.verify.edges import Bounds
+from molgraph.verify.ink import has_gap
 from molgraph.verify.part import Part, examine
 from molgraph.verify.plausible import is_noise
 from molgraph.verify.repair import find_repair, recorded
@@ -25,6 +27,8 @@ from molgraph.verify.vote import Reading
 
 FIRST_LOOK = Look(1, quick=True)
 _LEAST_FIRST_CLARITY, _LEAST_CLARITY = 0.6, 0.72
+_DESPITE_A_GAP = 0.89
+"""Too little for a reading to decide alone."""
 
 
 @dataclass(eq=False)
@@ -56,6 +60,7 @@ class Examiner:
 
     networks: Networks
     abbreviations: Abbreviations
+    speller: Spell = field(default_factory=load_speller)
 
     def open_pages(self, sheets: Sequence[Sheet]) -> list[Case]:
         """A case for each drawing of each page."""
@@ -84,19 +89,30 @@ class Examiner:
     def _clusters(self, cases: Sequence[Case], look: Look) -> list[list[list[Part]]]:
         views = [View.of(case.sheet.ink, case.region, look) for case in cases]
         graphs = self.networks.recognise([view.ink for view in views], look.quick)
-        return list(map(self._examine, cases, views, graphs, strict=True))
+        found = list(map(self._examine, cases, views, graphs, strict=True))
+        return list(map(_wary_of_gaps, cases, found, strict=True)) if look.quick else found
 
     def _examine(self, case: Case, view: View, graph: Supergraph) -> list[list[Part]]:
         ink, region = case.sheet.ink, case.region
         bounds = Bounds.of(region.rect, case.sheet.inked, Rect.of(ink), region.unit)
-        clusters = examine(decode(graph, view), region, ink, bounds, self.abbreviations)
+        clusters = examine(decode(graph, view), region, ink, bounds, self.abbreviations, self.speller)
         found = (find_repair(part, graph, view, self.abbreviations) for part in chain(*clusters))
         if not (repairs := [repair for repair in found if repair]):
             return clusters
         for repair in repairs:
             graph = repair.applied(graph)
-        clusters = examine(decode(graph, view), region, ink, bounds, self.abbreviations)
+        clusters = examine(decode(graph, view), region, ink, bounds, self.abbreviations, self.speller)
         return [[recorded(part, repairs) for part in cluster] for cluster in clusters]
+
+
+def _wary_of_gaps(case: Case, clusters: list[list[Part]]) -> list[list[Part]]:
+    """The scout may close a ring across a gap, and be sure of it."""
+
+    def doubted(part: Part) -> Part:
+        is_suspect = part.confidence > _DESPITE_A_GAP and has_gap(part.drawing, case.sheet.ink)
+        return replace(part, confidence=_DESPITE_A_GAP) if is_suspect else part
+
+    return [list(map(doubted, cluster)) for cluster in clusters]
 
 
 def _region_of(cluster: Sequence[Part], sheet: Sheet) -> Region:

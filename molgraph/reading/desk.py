@@ -10,7 +10,7 @@ from cachetools import LRUCache
 from xxhash import xxh3_128_digest
 
 from molgraph.findings import Findings
-from molgraph.networks import Networks, load_networks, model_id
+from molgraph.networks import Networks, load_networks, load_speller, model_id
 from molgraph.networks.weights import calibration_of
 from molgraph.pixels import Pixels
 from molgraph.reading.reader import Reader
@@ -32,8 +32,8 @@ class Desk:
         self.networks = networks or load_networks(recipe.model)
         ocr = load_ocr(recipe.ocr) if recipe.ocr else None
         calibration = Calibration.read(calibration_of(recipe.model))
-        voters = load_voters(recipe.voters)
-        self._reader = Reader(self.networks, recipe.abbreviations, ocr, voters, calibration, OCR in recipe.voters)
+        voters, ocr_votes, speller = load_voters(recipe.voters), OCR in recipe.voters, load_speller(recipe.model)
+        self._reader = Reader(self.networks, recipe.abbreviations, ocr, voters, calibration, ocr_votes, speller)
         self._shadow = Shadow(model_id(recipe.shadow), partial(_challenger, recipe)) if recipe.shadow else None
         self._memory: LRUCache[Hashable, Findings] = LRUCache(MEMORY_BYTES, _size)
         self._lock = Lock()

@@ -1,7 +1,7 @@
-"""From the parts that were read on each sheet to its findings."""
+"""From the parts that were read on a sheet to its findings."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from molgraph.annotate.checks import Check, check_page
@@ -15,10 +15,8 @@ from molgraph.annotate.tables import link_substituents
 from molgraph.chem.labels import Abbreviations
 from molgraph.errors import MolgraphError
 from molgraph.findings import Findings, Heading, Scheme
-from molgraph.networks import Networks
 from molgraph.reading.sheet import Sheet
-from molgraph.recognise.supergraph import Supergraph
-from molgraph.text import Ocr
+from molgraph.text import PageText
 from molgraph.verify.compound import Compound
 from molgraph.verify.context import Context
 from molgraph.verify.part import Part
@@ -27,30 +25,16 @@ logger = logging.getLogger(__name__)
 
 
 def conclude(
-    parts: Mapping[Sheet, Sequence[Part]],
-    networks: Networks,
-    abbreviations: Abbreviations,
-    ocr: Ocr | None,
-    single: bool,
-) -> list[Findings]:
+    sheet: Sheet, parts: Sequence[Part], text: PageText, abbreviations: Abbreviations, single: bool
+) -> Findings:
     """Reads the text around the parts, and puts them together in its light."""
-    texts = {sheet: sheet.text(ocr) for sheet in parts}
-    contexts = {sheet: Context(texts[sheet], found, abbreviations, single) for sheet, found in parts.items() if found}
-    slates = {sheet: context.slate.picture() for sheet, context in contexts.items() if context.slate}
-    graphs = dict(zip(slates, networks.recognise(list(slates.values())) if slates else (), strict=True))
-    return [
-        _findings(sheet, contexts[sheet], graphs.get(sheet))
-        if sheet in contexts
-        else Findings([], headings=[] if single else _or_else([Heading(None)], find_headings, text, []))
-        for sheet, text in texts.items()
-    ]
-
-
-def _findings(sheet: Sheet, context: Context, graph: Supergraph | None) -> Findings:
-    compounds = _in_rows(context.compounds(graph))
-    if context.single:
+    if not parts:
+        return Findings([], headings=[] if single else _or_else([Heading(None)], find_headings, text, []))
+    context = Context(text, parts, abbreviations, single)
+    compounds = _in_rows(context.compounds())
+    if single:
         return Findings([sheet.structure(compound) for compound in compounds])
-    page = Layout(context.left, context.unit, compounds, context.furniture, context.notes, context.text)
+    page = Layout(context.left, context.unit, compounds, context.furniture, context.text)
     each, boxes = range(len(compounds)), [compound.box for compound in compounds]
     scheme = _or_else(Scheme(), find_scheme, page, sheet.as_displayed)
     cells, roles = link_substituents(page), scheme.roles

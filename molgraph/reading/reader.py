@@ -7,7 +7,7 @@ import numpy as np
 from molgraph.chem.labels import Abbreviations
 from molgraph.findings import Findings
 from molgraph.flags import Flag
-from molgraph.networks import Networks
+from molgraph.networks import Networks, load_speller
 from molgraph.networks.weights import calibration_of
 from molgraph.pixels import Pixels
 from molgraph.reading.cascade import Cascade
@@ -17,7 +17,7 @@ from molgraph.reading.orientation import find_turns
 from molgraph.reading.sheet import Sheet
 from molgraph.sources import Page
 from molgraph.structure import Structure
-from molgraph.text import Ocr
+from molgraph.text import Ocr, Spell
 from molgraph.verify.calibration import Calibration
 from molgraph.verify.part import Part
 from molgraph.verify.vote import elect
@@ -35,10 +35,11 @@ class Reader:
         voters: Sequence[Voter] = (),
         calibration: Calibration | None = None,
         ocr_votes: bool = False,
+        speller: Spell | None = None,
     ) -> None:
         self.networks, self.abbreviations, self.ocr = networks, abbreviations or Abbreviations.load(), ocr
         self.calibration = calibration or Calibration.read(calibration_of(None))
-        self.examiner = Examiner(networks, self.abbreviations)
+        self.examiner = Examiner(networks, self.abbreviations, speller or load_speller())
         self.cascade = Cascade(self.examiner, ocr if ocr_votes else None, voters)
 
     def read_pages(self, pages: Sequence[Page]) -> list[Findings]:
@@ -56,8 +57,10 @@ class Reader:
         self.cascade.settle(cases)
         for case in (case for case in cases if single or not case.is_noise):
             parts[case.sheet] += [part.flagged(*case.flags) for part in elect(case.readings, self.calibration)]
-        parts = {sheet: _distinct(found) for sheet, found in parts.items()}
-        return conclude(parts, self.networks, self.abbreviations, self.ocr, single)
+        return [
+            conclude(sheet, _distinct(found), sheet.text(self.examiner.speller, self.ocr), self.abbreviations, single)
+            for sheet, found in parts.items()
+        ]
 
     def _open_upright(self, sheets: list[Sheet], single: bool) -> tuple[list[Sheet], list[Case]]:
         """Reads each sheet once, and once more if it has to be turned."""

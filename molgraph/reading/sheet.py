@@ -11,7 +11,7 @@ from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink, Pixels
 from molgraph.sources import Page, TextLayer
 from molgraph.structure import Box, Structure
-from molgraph.text import Ocr, PageText
+from molgraph.text import Ocr, PageText, Spell
 from molgraph.verify.compound import Compound
 
 
@@ -44,8 +44,8 @@ class Sheet:
         rows, columns = (np.flatnonzero(self.ink.max(axis) > 100) for axis in (1, 0))
         return Rect.spanning(columns[[0, -1]] + 1j * rows[[0, -1]]) if len(rows) else Rect(0, 0, 0, 0)
 
-    def text(self, ocr: Ocr | None) -> PageText:
-        return PageText(self.ink, self.layer, self.turns, ocr)
+    def text(self, speller: Spell, ocr: Ocr | None) -> PageText:
+        return PageText(self.ink, self.layer, self.turns, ocr, speller)
 
     def structure(self, compound: Compound) -> Structure:
         crop = self.pixels[(compound.box.grown(compound.unit) & Rect.of(self.ink)).slices]

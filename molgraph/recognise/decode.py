@@ -10,7 +10,7 @@ from molgraph.grouping import connected
 from molgraph.recognise.classes import GLYPHS, Edge, Mark, Script
 from molgraph.recognise.drawing import Bond, Character, Drawing, End, Site
 from molgraph.recognise.split import split
-from molgraph.recognise.supergraph import Supergraph
+from molgraph.recognise.supergraph import FULL_HEAT, Supergraph
 from molgraph.recognise.view import View
 
 _BONDS = slice(Edge.SINGLE, Edge.TEXT)
@@ -28,7 +28,6 @@ _MEANING_THE_SAME = {
 """Doubt among these takes nothing from a bond's confidence."""
 _NEGLIGIBLE = 0.02
 _HALF_SEEN = 0.15
-_FULL_HEAT = 0.55
 
 
 class _Candidate(NamedTuple):
@@ -52,7 +51,7 @@ class _Decoder:
         classes = graph.nodes.argmax(1)
         self.classes: list[int] = classes.tolist()
         self.live: list[int] = np.flatnonzero(classes).tolist()
-        self.sureness: list[float] = (graph.nodes.max(1) * np.minimum(1, graph.heat / _FULL_HEAT)).tolist()
+        self.sureness: list[float] = (graph.nodes.max(1) * np.minimum(1, graph.heat / FULL_HEAT)).tolist()
         kept = (classes[graph.pairs] != Mark.NONE).all(1)
         self.pairs, self.edges = graph.pairs[kept], graph.edges[kept]
 

@@ -65,7 +65,7 @@ class Bond(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Inscription:
-    """Text that the reader passed over, such as a subscript, for it to be shown again alone."""
+    """Text that the reader passed over, such as a subscript, for the speller."""
 
     box: Rect
     ink: Ink

@@ -18,7 +18,8 @@ _SHOULDER_HEAT, _SHOULDER = 0.35, (4.2, 9)
 """A lone peak is never so hot so many pixels from its top."""
 MAX_KEYPOINTS = 10_000
 HEAT_STRIDE = 2
-LEAST_HEAT = 0.25
+LEAST_HEAT, FULL_HEAT = 0.25, 0.55
+"""A peak between these is a keypoint in doubt."""
 RIM = 6
 """Cells at the heatmap's edge, which training leaves unsupervised."""
 AROUND = np.array([(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1)])

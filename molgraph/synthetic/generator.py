@@ -22,6 +22,7 @@ from molgraph.synthetic.faithful import abbreviated, depicted, with_random_centr
 from molgraph.synthetic.figures import text_sheet
 from molgraph.synthetic.fonts import Fonts
 from molgraph.synthetic.layout import lay_out, set_down
+from molgraph.synthetic.lines import TextLine, draw_line
 from molgraph.synthetic.molecule import substituted
 from molgraph.synthetic.pages import Cutout, compose_page
 from molgraph.synthetic.scene import compose_tile
@@ -92,6 +93,10 @@ class Generator:
             lambda: _sheet(self, index // 2000 + luck.free.whole(1, _SHEETS)),
             luck,
         )
+
+    def line(self, index: int) -> TextLine:
+        luck = self._luck("line", index)
+        return _until_readable(lambda: draw_line(self.fonts, luck), "text in these fonts")
 
     def drawing(
         self, index: int, smiles: str | None = None, renderer: str | None = None, wear: str | None = None

@@ -24,7 +24,8 @@ _DATA = ("MS (M+H) = {}", "m/z {}", "{}%", "MW: {}.4", "{} mg", "mp {}", "{} h",
 STEREO_NOTES = ("(R)", "(S)", "(R)", "(S)", "(E)", "(Z)", "R", "S", "*R", "*S", "RS", "abs", "&~1", "or~1", "*", "(-)")
 
 
-def _plain(text: str) -> str:
+def level(text: str) -> str:
+    """Markup that keeps all digits on the line."""
     return "".join("~" + char if char.isdigit() else char for char in text)
 
 
@@ -63,7 +64,7 @@ def caption(dice: Dice) -> str:
             text = dice.one_of(_DATA).format(dice.whole(1, 600))
         case _:
             text = dice.one_of((" ", " ", "-", ", ")).join(_word(dice) for _ in range(dice.whole(1, 6)))
-    return _plain(text)
+    return level(text)
 
 
 def phrase(kind: str, dice: Dice) -> str:

@@ -14,7 +14,7 @@ from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink, Pixels
 from molgraph.sources import TextLayer
 from molgraph.structure import Box
-from molgraph.text import glyphs
+from molgraph.text.spelling import ILLEGIBLE, Spell, Spelling
 
 _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
 _UNMAPPED = re.compile("[\x00-\x1f\ue000-\uf8ff]")  # what a font without a character map gives
@@ -26,6 +26,14 @@ _TOUCHING = 0.025  # of the fullest row of pixels: a descender that meets the ne
 class Line(NamedTuple):
     box: Rect
     text: str
+
+
+class Note(NamedTuple):
+    """A short line that stands alone, such as a caption or a counter-ion."""
+
+    box: Rect
+    text: str
+    confidence: float = 1.0
 
 
 class Ocr(Protocol):
@@ -47,8 +55,9 @@ class PageText:
     turns: int = 0
     """Quarter turns, anticlockwise, from the page as displayed to `ink`."""
     ocr: Ocr | None = None
+    speller: Spell = lambda _: ILLEGIBLE
     _recognised: dict[Rect, str | None] = field(default_factory=dict, init=False)
-    _spelt: dict[Rect, str | None] = field(default_factory=dict, init=False)
+    _spelt: dict[Rect, Spelling] = field(default_factory=dict, init=False)
 
     @property
     def is_typeset(self) -> bool:
@@ -97,12 +106,13 @@ class PageText:
                 self._recognised[box] = "\n".join(plain(text) for text, sure in read if sure > _LEGIBLE) or None
         return [self._recognised.get(box) for box in boxes]
 
-    def spell(self, box: Rect) -> str | None:
-        """A short line, by the shapes of its glyphs. It needs neither a layer nor OCR."""
-        line = self._inked(box)
-        if line not in self._spelt:
-            self._spelt[line] = glyphs.spell(self.ink[line.slices]) if line.area else None
-        return self._spelt[line]
+    def spell(self, box: Rect) -> Note:
+        """One short line, by a typeset layer or else by the speller."""
+        if self.is_typeset and (printed := self.in_layer(box)):
+            return Note(box, " ".join(printed.split()))
+        if (line := self._inked(box)) not in self._spelt:
+            self._spelt[line] = self.speller(self.ink[line.slices]) if line.area else ILLEGIBLE
+        return Note(box, *self._spelt[line])
 
     @cached_property
     def _corners(self) -> np.ndarray:

@@ -67,7 +67,7 @@ class _SharedEyes:
         return self.reader.locate(inks)
 
     def recognise(self, inks: Sequence[Ink], quick: bool = False) -> list[Supergraph]:
-        return [self.reader.judge(self._see(ink)) for ink in inks]
+        return [self.reader.judge(*self._see(ink)) for ink in inks]
 
     def _see(self, ink: Ink) -> Sight:
         if (key := (ink.shape, ink.tobytes())) not in self.sights:
@@ -100,9 +100,9 @@ def ablate_stages(settings: Settings, count: int) -> Iterator[Row]:
 
 def _stages(tile: Tile, reader: FrozenReader) -> dict[str, Supergraph]:
     sight, truth = reader.see(tile.ink), true_graph(tile)
-    placed = reader.judge(sight._replace(xy=truth.xy, heat=truth.heat))
+    placed = reader.judge(*sight._replace(xy=truth.xy, heat=truth.heat))
     return {
-        "nothing true": reader.judge(sight),
+        "nothing true": reader.judge(*sight),
         "true keypoints": placed,
         "true keypoints and node classes": replace(truth, pairs=placed.pairs, edges=placed.edges),
         "true keypoints and edge classes": replace(truth, nodes=placed.nodes, scripts=placed.scripts),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from molgraph.networks.cpu import CpuNetworks, Features
 from molgraph.pixels import Ink
-from molgraph.recognise.supergraph import Floats, Supergraph, candidate_edges
+from molgraph.recognise.supergraph import Floats, find_keypoints
 
 
 class Sight(NamedTuple):
@@ -18,9 +18,5 @@ class Sight(NamedTuple):
 
 class FrozenReader(CpuNetworks):
     def see(self, ink: Ink, quick: bool = False) -> Sight:
-        return Sight(ink, *self.look(ink, quick))
-
-    def judge(self, sight: Sight) -> Supergraph:
-        pairs = candidate_edges(sight.xy, sight.ink)
-        nodes, scripts, edges = self.classify(sight.features, sight.xy, pairs)
-        return Supergraph(sight.xy, sight.heat, nodes, scripts.argmax(1), pairs, edges)
+        features, heatmap = self.look(ink, quick)
+        return Sight(ink, features, *find_keypoints(heatmap, ink))

@@ -9,7 +9,6 @@ import torch
 from safetensors.numpy import load_file, save_file
 from torch import nn
 
-from molgraph.locate.rect import Rect
 from molgraph.networks import model_id
 from molgraph.networks.backbone import Backbone
 from molgraph.networks.gnn import GraphClassifier
@@ -23,8 +22,7 @@ from molgraph.training.supply import Pick, Supply
 from molgraph.training.task import Batch, Losses, Task
 
 _SAME_KEYPOINT = 7
-_CONTEXT = 32
-"""Both in pixels."""
+"""In pixels."""
 _SCOUT_SHARE = 0.4
 """Of the tiles. The GNN must serve the scout as well as the backbone."""
 
@@ -82,21 +80,12 @@ class _SampledBatches:
         return Graph({name: arrays.pop(name) for name in ("xy", "nodes", "scripts", "at_nodes")}, arrays)
 
     def _look_at(self, tile: Tile, quick: bool) -> Graph:
-        tile = _trimmed(tile)
         sight = self.reader.see(tile.ink, quick)
         nodes, edges = Graph.of(as_found(tile, sight.xy))
         levels, step = sight.features
         sampled = self.sampler.sample(*map(torch.from_numpy, (levels, nodes["xy"], edges["pairs"], step)))
         at_nodes, along_edges = (rows.half().numpy() for rows in sampled)
         return Graph(nodes | {"at_nodes": at_nodes}, edges | {"along_edges": along_edges})
-
-
-def _trimmed(tile: Tile) -> Tile:
-    """Blank paper costs as much to look at as ink."""
-    if not len(tile.xy):
-        return tile
-    rect = Rect.spanning(tile.xy @ np.array([1, 1j])).grown(_CONTEXT) & Rect.of(tile.ink)
-    return replace(tile, ink=tile.ink[rect.slices], xy=tile.xy - np.array(rect[:2], np.float32))
 
 
 def as_found(tile: Tile, found: np.ndarray) -> Tile:

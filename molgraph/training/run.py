@@ -15,6 +15,7 @@ from molgraph.training.loop import Report, fit, rank
 from molgraph.training.reader import ReaderTask
 from molgraph.training.scout import ScoutTask
 from molgraph.training.settings import Settings, TrainingError
+from molgraph.training.speller import SpellerTask
 from molgraph.training.task import Task
 
 TASKS: dict[str, Callable[[Settings], Task]] = {
@@ -22,6 +23,7 @@ TASKS: dict[str, Callable[[Settings], Task]] = {
     "gnn": GnnTask,
     "scout": ScoutTask,
     "locator": LocatorTask,
+    "speller": SpellerTask,
 }
 
 

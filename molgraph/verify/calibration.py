@@ -9,7 +9,7 @@ from pathlib import Path
 from molgraph.errors import MolgraphError
 from molgraph.flags import Flag
 from molgraph.structure import Vote
-from molgraph.verify.fusion import INCOMPLETE, MISREAD, SCOUT, Verdict
+from molgraph.verify.fusion import INCOMPLETE, MISREAD, Verdict
 
 
 class CalibrationError(MolgraphError):
@@ -43,8 +43,7 @@ class Calibration:
 
 def evidence(votes: Sequence[Vote], verdict: Verdict) -> dict[str, float]:
     best, flags = verdict.winner, set(verdict.winner.flags)
-    counted = [vote for vote in votes if vote.voter != SCOUT] or votes
-    support = sum(vote.confidence for vote in counted if vote in verdict.allies) / len(counted)
+    support = sum(vote.confidence for vote in verdict.allies) / len(votes)
     size = len(best.smiles or "?")
     return {
         "constant": 1,

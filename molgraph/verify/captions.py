@@ -6,38 +6,19 @@ from collections.abc import Sequence
 from molgraph.flags import Flag
 from molgraph.locate.furniture import Furniture
 from molgraph.locate.rect import Rect
-from molgraph.pixels import Ink
-from molgraph.recognise.notes import Note
-from molgraph.text import PageText
+from molgraph.text import Note, PageText
 from molgraph.verify import stereo_notes, subscripts
 from molgraph.verify.compound import Compound
-from molgraph.verify.fusion import has_stereo
-from molgraph.verify.neighbours import REACH
-from molgraph.verify.part import Part
 
-# It allows for how the reader sees text: no spaces, letters for square brackets, and ? for an unknown glyph.
 _CAPTION = re.compile(
-    r"(?!1$)[A-EGJ-M]?[-?]?\d+[a-z]?|[(\[?].+[)\]?]|[fiIjJ]\d+[a-z]?[IjJ]|[IV]{2,4}[a-z]?"
-    r"|abs|,?or|,?and|Ch.ra.|.*[a-z]{4}.*"
+    r"(?!1$)[A-EGJ-M]?[-?]?\d+[a-z]?|[(\[?].+[)\]?]|[IV]{2,4}[a-z]?|(\d+|[IVX]+)-\d+[a-z]?"
+    r"|[)\]][.,;]?|abs|,?or|,?and|.*[a-z]{4}.*"
 )
+"""Without its spaces. A ? is another script."""
 
 # Lengths are in units.
 _LONG_TEXT = 2.5
 _ARROW_END, _BARB = 2.2, 0.25
-_WORD = (1.4, 5.5)
-
-
-def bears_on(phrase: Rect, part: Part, single: bool) -> bool:
-    """Whether a phrase is worth spelling out: it is close beside the drawing, or could name its stereo or salt."""
-    if any((piece & phrase).area for piece in part.marginalia):
-        return True
-    is_word = _WORD[0] < phrase.width / part.drawing.unit < _WORD[1]
-    return (is_word or has_stereo(part.smiles)) and part.distance(phrase) < (REACH if single else stereo_notes.REACH)
-
-
-def inscriptions(parts: Sequence[Part]) -> list[tuple[Rect, Ink]]:
-    """The text within drawings that is still to be read."""
-    return list({found.box: found.ink for part in parts for found in part.drawing.inscriptions}.items())
 
 
 def check(
@@ -46,11 +27,11 @@ def check(
     """Gives compounds their subscripts and notes on stereo, and flags those beside ink that is no mere caption."""
     parts = {part: compound for compound in compounds for part in compound.parts}
     for part, compound in parts.items():
-        compound.subscripts += [subscripts.read(found, notes, text) for found in part.drawing.inscriptions]
-    inscribed = {subscript.box for compound in compounds for subscript in compound.subscripts}
-    notes = [note for note in notes if note.box not in inscribed]
+        compound.subscripts += [subscripts.read(found, text) for found in part.drawing.inscriptions]
+    inscribed = [subscript.box for compound in compounds for subscript in compound.subscripts]
+    notes = [note for note in notes if not _lies_in(note.box, inscribed)]
     captions = stereo_notes.assign(parts, notes, text, single)
-    captions += [note.box for note in notes if _CAPTION.fullmatch(note.label.text)]
+    captions += [note.box for note in notes if _CAPTION.fullmatch(note.text.replace(" ", ""))]
     for part, compound in parts.items():
         unit = part.drawing.unit
         prose = [run for run in furniture.texts if run.width > _LONG_TEXT * unit and run.height < run.width / 2]

@@ -17,9 +17,9 @@ from molgraph.chem.qualifiers import Qualifier, qualified
 from molgraph.flags import Flag
 from molgraph.locate.rect import Rect
 from molgraph.structure import Kind, Structure
+from molgraph.text import Note
 from molgraph.verify import subscripts
 from molgraph.verify.part import Part
-from molgraph.verify.subscripts import Subscript
 
 
 class WrittenIon(NamedTuple):
@@ -45,7 +45,7 @@ class Compound:
     parts: list[Part]
     ions: list[WrittenIon] = field(default_factory=list)
     flags: set[Flag] = field(default_factory=set)
-    subscripts: list[Subscript] = field(default_factory=list)
+    subscripts: list[Note] = field(default_factory=list)
     qualifiers: list[Qualifier] = field(default_factory=list)
     contradictions: list[str] = field(default_factory=list)
     """Printed descriptors such as (R) that are not what is drawn."""

@@ -11,11 +11,6 @@ from molgraph.chem.identity import smiles_of
 from molgraph.flags import Flag
 from molgraph.structure import KIND_FLAGS, Vote
 
-SCOUT = "scout"
-"""The first voter. It is the least sure-footed, so it needs more confidence, and counts for less."""
-_SCOUT_SURE = 0.985
-_SCOUT_SHARE = 0.25
-
 _HOPELESS = 0.01
 _SURE = 0.9
 _CERTAIN = 0.995
@@ -32,7 +27,6 @@ _UNCLEAR = {Flag.AMBIGUOUS_LABEL, Flag.UNCLEAR_STEREO}
 _KINDS = set(KIND_FLAGS)
 _INCURABLE = _KINDS | {Flag.LOW_RESOLUTION}
 """No further voter gets such a drawing accepted."""
-_MOST_VOTES_IF_INCURABLE = 3
 _PENALTY = 0.2
 
 
@@ -52,13 +46,10 @@ def is_settled(votes: Sequence[Vote]) -> bool:
     if earlier and all(vote.confidence < _HOPELESS for vote in votes):
         return True
     if earlier and all(_INCURABLE.intersection(vote.flags) for vote in votes):
-        is_fair = last.smiles and last.confidence > _TRUSTED and MISREAD.isdisjoint(last.flags)
-        if is_fair or _is_repeat(last, earlier) or len(votes) == _MOST_VOTES_IF_INCURABLE:
-            return True
-    if last.confidence > _CERTAIN and _is_repeat(last, [vote for vote in earlier if vote.confidence > _CERTAIN]):
+        return True
+    if last.confidence > _SURE and _is_repeat(last, [vote for vote in earlier if vote.confidence > _SURE]):
         return True  # Any fault is the drawing's own.
-    sure = _SCOUT_SURE if last.voter == SCOUT else _SURE
-    if not last.smiles or last.confidence < sure or MISREAD.intersection(last.flags):
+    if not last.smiles or last.confidence < _SURE or MISREAD.intersection(last.flags):
         return False
     if _is_repeat(last, earlier):
         return True
@@ -75,10 +66,9 @@ def fuse(votes: Sequence[Vote]) -> Verdict:
     best = max(alike, key=_weight)
     # An R group or bracket that a sure voter saw is not outvoted by one that missed it.
     kinds = _sure_kinds(alike)
-    is_contested = _sure_kinds([vote for vote in votes if vote.voter != SCOUT]) and _KINDS.isdisjoint(best.flags)
-    in_full = [vote for vote in alike if vote.voter != SCOUT]
+    is_contested = _sure_kinds(votes) and _KINDS.isdisjoint(best.flags)
     doubts = {
-        Flag.LOW_CONFIDENCE: best.confidence < _TRUSTED or any(Flag.LOW_CONFIDENCE in vote.flags for vote in in_full),
+        Flag.LOW_CONFIDENCE: best.confidence < _TRUSTED or any(Flag.LOW_CONFIDENCE in vote.flags for vote in alike),
         Flag.DISAGREEMENT: best.smiles and (share < _CLEAR_MAJORITY or is_contested),
         Flag.CUT_OFF: 2 * sum(Flag.CUT_OFF in vote.flags for vote in votes) > len(votes),
         Flag.UNCLEAR_STEREO: stereo_share < _CLEAR_MAJORITY,
@@ -133,7 +123,7 @@ def _credence(vote: Vote) -> float:
     if not vote.smiles:
         return 1e-9 * (Flag.NO_STRUCTURE not in vote.flags)
     faults = len((MISREAD | INCOMPLETE).intersection(vote.flags))
-    return (0.1 + vote.confidence) * _PENALTY**faults * (_SCOUT_SHARE if vote.voter == SCOUT else 1)
+    return (0.1 + vote.confidence) * _PENALTY**faults
 
 
 def _weight(vote: Vote) -> float:

@@ -12,12 +12,13 @@ from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
 from molgraph.recognise.draft import INKED
 from molgraph.recognise.drawing import Drawing
-from molgraph.text.glyphs import spell
+from molgraph.text import Spell
 
 _NUMBER = re.compile(r"[1-9]\d?[a-c]?'*")
 _MAY_BE_ONE = re.compile(r"[\dIljt][\dIlO]?[a-c]?'*")
 _LEAST_NUMBERS, _MOST_GLYPHS = 3, 200
 _SAME_HEIGHT = 0.15
+_LEGIBLE = 0.6
 
 # Lengths are in units.
 _GLYPH = (0.08, 0.55)
@@ -26,16 +27,17 @@ _REACH = 0.7
 _IN_A_LABEL = 0.35
 
 
-def atom_numbers(drawing: Drawing, page: Ink) -> list[Rect]:
+def atom_numbers(drawing: Drawing, page: Ink, spell: Spell) -> list[Rect]:
     """None unless several different ones are plain to read. Then all that is of their size and may be a number."""
     words = _words_by_atoms(drawing, page)
-    spelt = {box: spell(page[box.slices]) for box in words} if len(words) >= _LEAST_NUMBERS else {}
-    sure = {text: box for box, text in spelt.items() if _NUMBER.fullmatch(text or "")}
+    spellings = {box: spell(page[box.slices]) for box in words} if len(words) >= _LEAST_NUMBERS else {}
+    spelt = {box: text for box, (text, confidence) in spellings.items() if confidence > _LEGIBLE}
+    sure = {text: box for box, text in spelt.items() if _NUMBER.fullmatch(text)}
     if len(sure) < _LEAST_NUMBERS:
         return []
     height = median(box.height for box in sure.values())
     alike = (box for box in words if abs(box.height / height - 1) < _SAME_HEIGHT and box.width < 2 * height)
-    return [box for box in alike if _MAY_BE_ONE.fullmatch(spelt[box] or "1")]
+    return [box for box in alike if _MAY_BE_ONE.fullmatch(spelt.get(box, "1"))]
 
 
 def _words_by_atoms(drawing: Drawing, page: Ink) -> list[Rect]:

@@ -9,7 +9,7 @@ from rdkit import Chem
 
 from molgraph.chem.build import build, glyphs_of
 from molgraph.chem.identity import smiles_of
-from molgraph.chem.labels import Abbreviations, parse_ion
+from molgraph.chem.labels import Abbreviations, ion_text, parse_ion
 from molgraph.flags import Flag
 from molgraph.grouping import connected
 from molgraph.locate.rect import Rect
@@ -18,13 +18,12 @@ from molgraph.pixels import Ink
 from molgraph.recognise.drawing import Drawing
 from molgraph.recognise.notation import with_notation
 from molgraph.structure import Vote
+from molgraph.text import Spell
 from molgraph.verify import plausible
 from molgraph.verify.edges import Bounds, is_cut_off
-from molgraph.verify.ink import Audit, audit, has_gap, touch
+from molgraph.verify.ink import Audit, audit, touch
 from molgraph.verify.numbering import atom_numbers
 
-_DESPITE_A_GAP = 0.95
-"""Enough for the backbone to decide alone, but not for the scout, which may close a ring across a gap."""
 _WORTH_NUMBERING = 0.3
 _STRAY_REACH = 0.8
 """In units."""
@@ -66,11 +65,11 @@ class Part:
 
 
 def examine(
-    drawings: Sequence[Drawing], region: Region, page: Ink, bounds: Bounds, abbreviations: Abbreviations
+    drawings: Sequence[Drawing], region: Region, page: Ink, bounds: Bounds, abbreviations: Abbreviations, spell: Spell
 ) -> list[list[Part]]:
     """The parts that a region owns, in clusters. Several make a cluster, and are flagged, if they may be one."""
     drawings = with_notation(drawings, page)
-    ions = tuple(d for d in drawings if not d.bonds and parse_ion(glyphs_of(d.sites[0]), abbreviations))
+    ions = tuple(d for d in drawings if not d.bonds and parse_ion(ion_text(glyphs_of(d.sites[0])), abbreviations))
     bonded = [drawing for drawing in drawings if drawing.bonds]
     if len(bonded) > 1:  # What is not taken for a drawing is left as unexplained ink.
         bonded = [drawing for drawing in bonded if not plausible.is_scrap(drawing)] or bonded
@@ -79,24 +78,23 @@ def examine(
     parts = []
     for drawing in owned:
         mol, flags = build(drawing, abbreviations)
-        found = _audit(drawing, page, [other for other in (*bonded, *ions) if other is not drawing])
+        found = _audit(drawing, page, [other for other in (*bonded, *ions) if other is not drawing], spell)
         doubts = {
             Flag.UNEXPLAINED_INK: bool(found.strays) or any(touch(drawing, other, page) for other in strangers),
             Flag.CUT_OFF: is_cut_off(drawing, found.box, page, bounds),
             Flag.LOW_RESOLUTION: drawing.unit < _LEAST_UNIT,
         }
         flags |= plausible.doubts(drawing, mol) | {flag for flag, holds in doubts.items() if holds}
-        confidence = drawing.confidence * (_DESPITE_A_GAP if has_gap(drawing, page) else 1)
-        parts.append(Part(drawing, found.box, mol, flags, confidence, found.strays, found.marginalia, ions))
+        parts.append(Part(drawing, found.box, mol, flags, drawing.confidence, found.strays, found.marginalia, ions))
     clusters = connected(parts, [pair for pair in combinations(parts, 2) if _may_be_one(*pair, page)])
     return [[part.flagged(Flag.DISCONNECTED) for part in cluster] if cluster[1:] else cluster for cluster in clusters]
 
 
-def _audit(drawing: Drawing, page: Ink, others: Sequence[Drawing]) -> Audit:
+def _audit(drawing: Drawing, page: Ink, others: Sequence[Drawing], spell: Spell) -> Audit:
     """Atom numbers are looked for only where ink is left over beside a likely drawing."""
     found = audit(drawing, page, others)
     if (found.strays or found.marginalia) and drawing.confidence > _WORTH_NUMBERING:
-        drawing.numbers = atom_numbers(drawing, page)
+        drawing.numbers = atom_numbers(drawing, page, spell)
     return audit(drawing, page, others) if drawing.numbers else found
 
 

@@ -4,17 +4,15 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations, permutations
+from math import lcm
 
 from rdkit import Chem
 
-from molgraph.chem.build import glyphs_of
-from molgraph.chem.labels import Abbreviations, Glyph, Ion, is_counter_ion, parse_ion
+from molgraph.chem.labels import Abbreviations, Ion, is_counter_ion, parse_ions
 from molgraph.flags import Flag
 from molgraph.locate.furniture import Furniture
 from molgraph.locate.rect import Rect
-from molgraph.recognise.classes import Script
-from molgraph.recognise.drawing import Site
-from molgraph.recognise.notes import Note
+from molgraph.text import Note
 from molgraph.verify.compound import Compound, WrittenIon
 from molgraph.verify.neighbours import stands_between, within_sight
 from molgraph.verify.part import Part
@@ -27,11 +25,11 @@ _CLEARLY_NEARER = 1.3
 _LEGIBLE, _SURE, _CERTAIN = 0.5, 0.8, 0.995
 _USUAL_AMOUNT = 4
 _SALT_LIKE = re.compile(
-    r"(?<!C)H-?C([lI1]|\b)|C[lI]+-?H|Br-?H|H-?Br|TFA|H2O|CO2H|COOH|SO[34]|PO4|^\d?(Na|Li|Ca|Mg)$|^\d?[A-Z][a-z]\d?\+$|^\d?(Cl|Br|X)-$"
+    r"(?<!C)H-?C([lI1]|\b)|C[lI]+-?H|Br-?H|H-?Br|TFA|H2O|CO2H|COOH|SO[34]|PO4|^·.{0,4}[A-Z]|^\d?(Na|Li|Ca|Mg)$|^\d?[A-Z][a-z]\d?\+$|^\d?(Cl|Br|X)[-⁻]$"
     r"|(?i:sa[l1i]t|ch[l1i]or[il1]de|brom[il1]de|(ma[rf]|ma[l1i]e|sy[l1i]|tr|[l1i]f|ph|cet|xa[l1i]|ydr)ate$)"
 )
-_RUN_TOGETHER = {"CH": tuple(Glyph(char, Script.BASE) for char in "ClH")}
-"""In bold type the l of ClH can merge with the H."""
+_WORD = re.compile(r"[a-z]{5}")
+"""A name such as fumarate does not tell how much there is."""
 _MOLECULAR_FORMULA = re.compile(r"C\d\dH\d\d?([BCFINOPS][lIr]?\d?)+")
 _ACID = Chem.MolFromSmarts("[OH][C,S,P]=O")
 _BASE = Chem.MolFromSmarts("[#7;+0;!$(N[C,S]=O)]")
@@ -40,10 +38,7 @@ _NITROGEN_OR_CHARGE = Chem.MolFromSmarts("[#7,!+0]")
 
 @dataclass(frozen=True)
 class Salts:
-    """`formulas` may give ions. `words`, which are read less surely, only raise doubts."""
-
-    formulas: Sequence[Note]
-    words: Sequence[Note]
+    notes: Sequence[Note]
     furniture: Furniture
     abbreviations: Abbreviations
 
@@ -77,29 +72,19 @@ class Salts:
 
     def _mentions(self) -> list[tuple[Note, list[Ion]]]:
         """The notes that name a salt, with their ions where those are known."""
-        parsed = [(note, self._ions_in(_meant(note.label))) for note in self.formulas]
-        known = [(note, ions) for note, ions in parsed if ions]
-        rest = (note for note in (*self.formulas, *self.words) if all(note.box != other.box for other, _ in known))
-        return known + [(note, []) for note in rest if _is_salt_like(note.label.text)]
-
-    def _ions_in(self, glyphs: tuple[Glyph, ...]) -> list[Ion]:
-        """The ions that a phrase consists of, as 2HCl·H2O does of two; none if there is anything else in it."""
-        for end in range(len(glyphs), 1, -1):
-            if first := parse_ion(glyphs[:end], self.abbreviations):
-                rest = self._ions_in(glyphs[end:])
-                if rest or end == len(glyphs):
-                    return [first, *rest]
-        return []
+        parsed = ((note, parse_ions(note.text, self.abbreviations)) for note in self.notes)
+        named = ((note, ions) for note, ions in parsed if ions or _is_salt_like(note.text.replace(" ", "")))
+        return [(note, [] if _WORD.search(note.text) else ions) for note, ions in named]
 
     def _add_written(self, compound: Compound, note: Note, ions: Sequence[Ion]) -> None:
         """An open amount, as in xHCl, has no SMILES, and gives only a flag."""
-        fixed = [WrittenIon(ion.mol, ion.multiple, note.box, note.label.confidence) for ion in ions if ion.multiple]
+        fixed = [WrittenIon(ion.mol, ion.multiple, note.box, note.confidence) for ion in ions if ion.multiple]
         compound.ions += fixed
         is_odd = any(one.text != other.text and one.text in other.text for one, other in permutations(ions, 2))
-        # Any amount makes a valid salt, so nothing but the reader's doubt shows that the x of xHCl was read as an 8.
+        # Any amount makes a valid salt, so nothing but the speller's doubt shows that the x of xHCl was read as an 8.
         amounts = {ion.multiple for ion in fixed}
         least = _LEGIBLE if amounts <= {1} else _SURE if max(amounts) <= _USUAL_AMOUNT else _CERTAIN
-        is_guess = note.label.confidence < least or note.label.text in _RUN_TOGETHER
+        is_guess = note.confidence < least or lcm(*(amount.denominator for amount in amounts)) > _USUAL_AMOUNT
         if not ions or len(fixed) < len(ions) or is_odd or is_guess:
             _doubt([compound])
         self._check_amount(note.box, compound)
@@ -141,10 +126,6 @@ class Salts:
 
     def _is_ion(self, part: Part) -> bool:
         return part.mol is not None and is_counter_ion(part.mol, self.abbreviations)
-
-
-def _meant(label: Site) -> tuple[Glyph, ...]:
-    return _RUN_TOGETHER[label.text] if label.text in _RUN_TOGETHER and label.confidence else glyphs_of(label)
 
 
 def _is_salt_like(text: str) -> bool:

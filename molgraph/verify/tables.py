@@ -10,8 +10,7 @@ from molgraph.chem import markush
 from molgraph.flags import Flag
 from molgraph.locate.furniture import Furniture
 from molgraph.locate.rect import Rect
-from molgraph.recognise.notes import Note
-from molgraph.text import PageText
+from molgraph.text import Note
 from molgraph.verify.compound import Cell, Compound
 from molgraph.verify.part import Part
 
@@ -38,24 +37,22 @@ def headings_over(part: Part, furniture: Furniture) -> list[Rect]:
     return found
 
 
-def find_cells(page: Sequence[Compound], notes: Sequence[Note], furniture: Furniture, text: PageText) -> None:
+def find_cells(page: Sequence[Compound], notes: Sequence[Note], furniture: Furniture) -> None:
     """Gives each substituent in a table its cell, and flags it as a fragment."""
     for compound in page:
-        compound.cell = _cell(compound, page, notes, furniture, text)
+        compound.cell = _cell(compound, page, notes, furniture)
         if compound.cell:
             compound.flags.add(Flag.FRAGMENT)
 
 
-def _cell(
-    compound: Compound, page: Sequence[Compound], notes: Sequence[Note], furniture: Furniture, text: PageText
-) -> Cell | None:
+def _cell(compound: Compound, page: Sequence[Compound], notes: Sequence[Note], furniture: Furniture) -> Cell | None:
     """It is one if a variable heads its column, or if it has an open bond and its table hangs under a core it lacks."""
     part = compound.parts[0]
     rules, is_marked = furniture.rules_over(part.box), Flag.FRAGMENT in part.flags
     if not rules or (Flag.MARKUSH in part.flags and not is_marked):
         return None
     cores = _cores_over(Rect.union(rules), page)
-    headings = list(_headings(part, notes, furniture, text))
+    headings = list(_headings(part, notes, furniture))
     for core, name in product(cores, (name for name, _ in headings)):
         if bonds := _variables(core).get(name):
             return Cell(name, core, bonds)
@@ -85,14 +82,12 @@ def _variables(core: Compound) -> dict[str, int]:
     return {markush.label_of(atom): atom.GetDegree() for atom in markush.dummies(mol)} if mol else {}
 
 
-def _headings(part: Part, notes: Sequence[Note], furniture: Furniture, text: PageText) -> Iterator[tuple[str, bool]]:
+def _headings(part: Part, notes: Sequence[Note], furniture: Furniture) -> Iterator[tuple[str, bool]]:
     """The variables over its column, nearest first, and whether each is surely read."""
-    for box in sorted(set(headings_over(part, furniture)), key=lambda box: -box.y0):
-        printed = text.is_typeset and text.in_layer(box)
-        spelt = [(note.label.text, note.label.confidence > _LEGIBLE) for note in notes if note.box == box]
-        for words, is_sure in [("".join(printed.split()), True)] if printed else spelt:
-            if _VARIABLE.search(words):
-                yield _DECORATION.sub("", words), is_sure
+    boxes = headings_over(part, furniture)
+    for note in sorted((note for note in notes if note.box in boxes), key=lambda note: -note.box.y0):
+        if _VARIABLE.search(words := note.text.replace(" ", "")):
+            yield _DECORATION.sub("", words), note.confidence > _LEGIBLE
 
 
 def _holds_core(mol: Chem.Mol, core: Part) -> bool:

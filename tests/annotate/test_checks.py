@@ -105,8 +105,8 @@ def disputed(monkeypatch):
             doubted = part.flagged(*DOUBTS)
             return replace(doubted, mol=mol, rivals=(doubted,))
 
-        def with_rivals(parts, *rest):
-            return conclude({sheet: list(map(mistaken, own)) for sheet, own in parts.items()}, *rest)
+        def with_rivals(sheet, parts, *rest):
+            return conclude(sheet, list(map(mistaken, parts)), *rest)
 
         monkeypatch.setattr(reader, "conclude", with_rivals)
 

@@ -5,8 +5,9 @@ import pytest
 import torch
 from safetensors.numpy import load_file, save_file
 
-from molgraph.networks import ModelError, canvas, load_networks, model_id, peaks, sessions, weights
+from molgraph.networks import ModelError, canvas, cells, load_networks, model_id, peaks, sessions, weights
 from molgraph.networks.export import export
+from molgraph.networks.padding import padded
 from molgraph.networks.torch_engine import TorchNetworks
 from molgraph.reading import Reader
 from molgraph.recognise import supergraph
@@ -75,6 +76,33 @@ def test_a_cpu_and_a_gpu_give_the_same_answers(gpu_path, inks, graphs, tmp_path,
     for maps, other in zip(networks.locate(inks), gpu_path.locate(inks), strict=True):
         assert abs(maps.inside - other.inside).mean() < 0.02
         assert np.average(abs(maps.log_unit - other.log_unit), weights=other.inside + 1e-9) < 0.06
+
+
+def test_paper_around_a_drawing_costs_no_rows_and_changes_nothing(inks):
+    networks, ink = load_networks(device="cpu"), padded(inks[1], 16, 32)
+    spacious = np.pad(ink, ((0, 320), (0, 480)))
+    assert len(cells.tables(spacious)["4 to 4"]) == len(cells.tables(ink)["4 to 4"]) < ink.size / 16 / 3
+    assert_alike(networks.recognise([spacious]), networks.recognise([ink]))
+
+
+def test_the_backbone_puts_right_what_the_scout_is_unsure_of(inks, monkeypatch):
+    networks, shown = load_networks(device="cpu"), []
+    look, [wanted] = networks.look, networks.recognise(inks[2:3])
+
+    def smudging(ink, quick=False):
+        features, heatmap = look(ink, quick)
+        if quick:
+            x, y = (wanted.xy[wanted.xy[:, 0].argmax()] // 4).astype(int)
+            features.levels[y - 1 : y + 2, x - 1 : x + 2] //= 3
+        else:
+            shown.append(ink)
+        return features, heatmap
+
+    monkeypatch.setattr(networks, "look", smudging)
+    [graph] = networks.recognise(inks[2:3], quick=True)
+    assert decided(graph, graph.xy)[1] == decided(wanted, graph.xy)[1]
+    assert graph.nodes.max(1).min() > 0.99
+    assert 0 < shown[0].sum() < inks[2].sum() / 2
 
 
 def test_a_flat_peak_is_one_keypoint():

@@ -84,7 +84,7 @@ def test_what_is_surely_drawn_is_not_repaired_and_every_voter_is_asked(networks)
     [structure] = Reader(Meddling(networks, overfull(1))).read_images([draw(ETHER)])
     assert (structure.status, structure.repairs) == ("unresolved", ())
     assert Flag.INVALID_VALENCE in structure.flags
-    assert voters(structure) == ["scout", "zoom 1.1", "zoom 0.85", "zoom 1.25", "zoom 1.45", "tilt 3"]
+    assert voters(structure) == ["scout", "zoom 0.85", "zoom 1.25", "tilt 3"]
 
 
 def test_the_tilted_look_puts_atoms_where_the_others_do(networks):

@@ -141,6 +141,8 @@ def test_ink_that_is_no_part_of_the_structure_is_flagged(read):
         ("2HCl · H2O", ".Cl.Cl.O"),
         ("ClH ClH", ".Cl.Cl"),
         ("TFA", ".OC(=O)C(F)(F)F"),
+        ("1.5 HCl", ".NCCc1ccncc1.Cl.Cl.Cl"),
+        ("1/2 H2SO4", ".NCCc1ccncc1.OS(=O)(=O)O"),
     ],
 )
 def test_a_salt_keeps_its_multiple(read, text, salt):
@@ -149,8 +151,8 @@ def test_a_salt_keeps_its_multiple(read, text, salt):
     assert structure.parent_inchi_key == Chem.MolToInchiKey(Chem.MolFromSmiles("NCCc1ccncc1"))
 
 
-@pytest.mark.parametrize("text", ["xHCl", "x HCl", "1.5 HCl", "1/2 H2SO4"])
-def test_a_salt_of_open_or_illegible_amount_is_flagged(read, text):
+@pytest.mark.parametrize("text", ["xHCl", "x HCl", "nH2O", "1.7 HCl", "12HCl"])
+def test_a_salt_of_open_or_odd_amount_is_flagged(read, text):
     assert read(beside("NCCc1ccncc1", text)).flags == (Flag.UNCLEAR_SALT,)
 
 

@@ -7,14 +7,14 @@ from molgraph.flags import Flag
 from molgraph.recognise.classes import Edge, Mark
 from molgraph.recognise.notation import with_notation
 from molgraph.structure import Kind
-from molgraph.verify.subscripts import Subscript
+from molgraph.text import Note
 from tests.sketch import arc, chain, compound, inked, site, sketch
 
 
 def concluded(drawings, page, subscript="n", confidence=1.0):
     (drawing,) = (drawing for drawing in with_notation(drawings, page) if drawing.bonds)
     found = compound(drawing)
-    found.subscripts = [Subscript(inscription.box, subscript, confidence) for inscription in drawing.inscriptions]
+    found.subscripts = [Note(inscription.box, subscript, confidence) for inscription in drawing.inscriptions]
     return found.structure()
 
 

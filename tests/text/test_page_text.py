@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 
 from molgraph.locate.rect import Rect
+from molgraph.networks import load_speller
 from molgraph.reading.sheet import Sheet
 from molgraph.text.short import read_short
 from tests.text.leaf import Leaf
 
 
 def text_of(page, turns=0):
-    text = Sheet.of_page(page).turned(turns).text(None)
+    text = Sheet.of_page(page).turned(turns).text(load_speller(), None)
     return text, Rect.around(text.ink > 100)
 
 
@@ -55,4 +56,4 @@ def test_other_scripts_and_specks_are_not_spelt():
     leaf.write("化合物", 100, 200, "china-s")
     text, inked = text_of(leaf.scanned())
     text.ink[:30, :60] = 255 * (np.random.default_rng(0).random((30, 60)) > 0.6)
-    assert [text.spell(box) for box in (inked, Rect(0, 0, 60, 30), Rect(0, 99, 60, 130))] == [None] * 3
+    assert [read_short(text, box) for box in (inked, Rect(0, 0, 60, 30), Rect(0, 99, 60, 130))] == [""] * 3

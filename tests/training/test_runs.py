@@ -10,10 +10,10 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from molgraph.chem.labels import Abbreviations
-from molgraph.networks import load_networks, model_id
+from molgraph.networks import load_networks, load_speller, model_id
 from molgraph.networks.weights import SHIPPED
 from molgraph.reading import Reader
-from molgraph.synthetic import LEVELS
+from molgraph.synthetic import LEVELS, Generator
 from molgraph.training import loop
 from molgraph.training.ablation import molecules, true_graph
 from molgraph.training.checkpoints import read
@@ -127,6 +127,17 @@ def test_the_scout_alone_comes_nearer_to_the_backbone(settings):
     run.train(lambda *_: None)
     assert run.task(batch)["features"] < before
     assert changed(run.settings.out, "scout.safetensors") and not changed(run.settings.out)
+
+
+def test_a_run_trains_the_speller_and_readers_use_it(settings):
+    run = settings(task="speller", from_scratch=True, steps=12, batch=4, synthetic=None, rate=3e-3)
+    curve = train(run)
+    assert curve[-1]["loss"] < curve[0]["loss"] / 2
+    assert changed(run.out, "speller.safetensors") and not changed(run.out)
+    line = Generator().line(0)
+    assert load_speller()(line.ink).text == line.text != load_speller(run.out)(line.ink).text
+    (run.out / "speller.safetensors").unlink()
+    assert load_speller(run.out)(line.ink).text == line.text
 
 
 @pytest.mark.parametrize("done", [0, 151])

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from molgraph.networks import load_speller
 from molgraph.verify.ink import audit
 from molgraph.verify.numbering import atom_numbers
 from tests.sketch import UNIT, hexagon, inked, site, sketch
@@ -63,7 +64,7 @@ def numbered(texts, label=""):
 def test_atom_numbers_explain_their_ink():
     drawing, page = numbered(["2", "3", "4", "5", "7"])
     assert audit(drawing, page, []).marginalia
-    drawing.numbers = atom_numbers(drawing, page)
+    drawing.numbers = atom_numbers(drawing, page, load_speller())
     found = audit(drawing, page, [])
     assert len(drawing.numbers) == 5 and not found.marginalia and not found.strays
 
@@ -72,4 +73,4 @@ def test_atom_numbers_explain_their_ink():
     ("texts", "label", "count"), [("23", "", 0), ("2222", "", 0), ("2345R", "", 4), ("2345", "R", 3)]
 )
 def test_a_few_digits_letters_and_the_index_of_a_label_are_no_atom_numbers(texts, label, count):
-    assert len(atom_numbers(*numbered(texts, label))) == count
+    assert len(atom_numbers(*numbered(texts, label), load_speller())) == count

@@ -6,10 +6,9 @@ from molgraph.flags import Flag
 from molgraph.locate.furniture import Furniture
 from molgraph.locate.rect import Rect
 from molgraph.recognise.classes import Edge
-from molgraph.recognise.notes import Note
 from molgraph.sources import TextLayer, Word
 from molgraph.structure import Box
-from molgraph.text import PageText
+from molgraph.text import Note, PageText
 from molgraph.verify import captions
 from tests.sketch import compound, site, sketch
 
@@ -26,9 +25,9 @@ def amino_alcohol(wedge=Edge.WEDGE, second="OH", end="Ph", at=0):
     )
 
 
-def noted(found, *notes, others=(), text=None):
-    boxes = [Note(Rect(-7, -4, 7, 4).moved(at), site(at, words)) for words, at in notes]
-    captions.check([found, *others], boxes, Furniture(), False, text or PageText())
+def noted(found, *notes, others=(), confidence=0.99):
+    boxes = [Note(Rect(-7, -4, 7, 4).moved(at), words, confidence) for words, at in notes]
+    captions.check([found, *others], boxes, Furniture(), False, PageText())
     return found.structure()
 
 
@@ -67,10 +66,10 @@ def test_notes_become_groups(notes, expected, is_certain):
     assert structure.stereo_note == "; ".join(dict.fromkeys(words for words, _ in notes))
 
 
-@pytest.mark.parametrize(("spelt", "printed", "flags"), [("(+I-)", "(+/-)", ()), ("81", "&1", (Flag.STEREO_NOTE,))])
-def test_signs_that_the_reader_has_no_glyph_for(spelt, printed, flags):
-    structure = noted(amino_alcohol(second="H"), (spelt, FIRST))
-    assert (structure.stereo_note, groups(structure), structure.flags) == (printed, [("AND", 1)], flags)
+@pytest.mark.parametrize(("confidence", "flags"), [(0.99, ()), (0.4, (Flag.STEREO_NOTE,))])
+def test_a_note_that_is_hard_to_read_counts_with_a_flag(confidence, flags):
+    structure = noted(amino_alcohol(second="H"), ("&1", FIRST), confidence=confidence)
+    assert (structure.stereo_note, groups(structure), structure.flags) == ("&1", [("AND", 1)], flags)
 
 
 @pytest.mark.parametrize("note", ["*R", "rac"])
@@ -108,5 +107,6 @@ def test_a_note_between_two_drawings_is_certain_for_neither():
 @pytest.mark.parametrize(("printed", "expected"), [("(±)", [("AND", 2)]), ("(+)", [])])
 def test_the_text_layer_tells_a_racemate_from_a_rotation(printed, expected):
     layer = TextLayer([Word(Box(100 / 300, 163 / 300, 120 / 300, 177 / 300), printed, 0)], is_typeset=True)
-    structure = noted(amino_alcohol(), ("(+)", BELOW), text=PageText(np.zeros((300, 300), np.uint8), layer))
+    note = PageText(np.zeros((300, 300), np.uint8), layer).spell(Rect(-7, -4, 7, 4).moved(BELOW))
+    structure = noted(amino_alcohol(), (note.text, BELOW), confidence=note.confidence)
     assert (groups(structure), structure.flags) == (expected, ())

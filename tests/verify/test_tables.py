@@ -6,8 +6,7 @@ from molgraph.annotate.tables import Cell, link_substituents
 from molgraph.flags import Flag
 from molgraph.locate.furniture import Furniture
 from molgraph.locate.rect import Rect
-from molgraph.recognise.notes import Note
-from molgraph.text import PageText
+from molgraph.text import Note, PageText
 from molgraph.verify.tables import find_cells
 from tests.sketch import BENZENE, UNIT, UP, chain, compound, hexagon, site, sketch
 
@@ -17,11 +16,10 @@ def in_table(heading, labels, confidence=1.0):
     core = compound(sketch([site(200 + 50j, "R1"), site(250 + 50j, "L"), site(290 + 50j, "CO2H")], *chain(3)))
     ends = [site(250 + 300j + way * UP, text) for way, text in zip((2 + 0.1j, -2 - 0.1j), labels, strict=False)]
     entry = compound(sketch([*hexagon(250 + 300j), *ends], *BENZENE, *[(0, 6), (3, 7)][: len(ends)]))
-    note = Note(Rect(240, 150, 270, 170), site(0, heading))
-    note.label.confidence = confidence
+    note = Note(Rect(240, 150, 270, 170), heading, confidence)
     furniture = Furniture(lines=[Rect(50, 180, 600, 183)], phrases=[note.box])
-    find_cells([core, entry], [note], furniture, PageText())
-    page = Layout(np.zeros((1, 1), np.uint8), UNIT, [core, entry], furniture, [note], PageText())
+    find_cells([core, entry], [note], furniture)
+    page = Layout(np.zeros((1, 1), np.uint8), UNIT, [core, entry], furniture, PageText())
     return entry.structure(), link_substituents(page)
 
 

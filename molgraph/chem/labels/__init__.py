@@ -2,7 +2,7 @@
 
 from molgraph.chem.labels.abbreviations import Abbreviations, AbbreviationsError
 from molgraph.chem.labels.glyphs import Glyph, Link, Side
-from molgraph.chem.labels.ions import Ion, is_counter_ion, parse_ion
+from molgraph.chem.labels.ions import Ion, ion_text, is_counter_ion, parse_ion, parse_ions
 from molgraph.chem.labels.label import Label, parse_label, ring_label
 
 __all__ = [
@@ -13,8 +13,10 @@ __all__ = [
     "Label",
     "Link",
     "Side",
+    "ion_text",
     "is_counter_ion",
     "parse_ion",
+    "parse_ions",
     "parse_label",
     "ring_label",
 ]

@@ -10,7 +10,7 @@ from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 
 from molgraph.chem.labels import Abbreviations, AbbreviationsError, parse_ion
 from molgraph.flags import Flag
-from tests.chem.labels.drawn import draw, read
+from tests.chem.labels.drawn import read
 
 
 def entries(table):
@@ -38,7 +38,7 @@ def test_every_built_in_group_is_read_from_either_side():
 
 def test_every_built_in_ion_is_read_with_the_charge_in_its_name():
     for name, smiles in entries("ions.tsv"):
-        ion = parse_ion(draw(name)[0], Abbreviations.load())
+        ion = parse_ion(name, Abbreviations.load())
         charge = Chem.GetFormalCharge(ion.mol)
         assert (name, Chem.MolToSmiles(ion.mol), ion.multiple) == (name, Chem.CanonSmiles(smiles), 1)
         assert (name, charge > 0, charge < 0) == (name, name.endswith("+"), name.endswith("-"))
@@ -75,7 +75,7 @@ def test_a_users_file_adds_and_replaces_groups_linkers_and_ions(tmp_path):
     assert read("Gly-OMe", table)[1] == "*NCC(=O)OC"
     assert read("CO2R", table)[1] == "*C(=O)OCC"
     assert read("2,~6-Xyl", table)[1] == "*c1c(C)cccc1C"
-    assert parse_ion(draw("2BSA")[0], table).multiple == 2
+    assert parse_ion("2BSA", table).multiple == 2
     assert read("CO2R")[0].flags == {Flag.MARKUSH}
 
 

@@ -3,14 +3,14 @@ from fractions import Fraction
 import pytest
 from rdkit import Chem
 
-from molgraph.chem.labels import Abbreviations, is_counter_ion, parse_ion
+from molgraph.chem.labels import Abbreviations, ion_text, is_counter_ion, parse_ion, parse_ions
 from tests.chem.labels.drawn import draw
 
 CAPTIONS = "D2 HB-1 I IV I-1 1-I (IH) C1 H20 NO CO 4-Cl -OH Cl 2 x X^-"
 
 
 def ion(notation):
-    return parse_ion(draw(notation)[0], Abbreviations.load())
+    return parse_ion(ion_text(draw(notation)[0]), Abbreviations.load())
 
 
 @pytest.mark.parametrize(
@@ -39,6 +39,26 @@ def ion(notation):
 def test_a_known_ion_is_read_with_its_multiple(notation, smiles, multiple):
     found = ion(notation)
     assert (Chem.MolToSmiles(found.mol), found.multiple) == (Chem.CanonSmiles(smiles), multiple)
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("· 2 HCl · H2O", [("Cl", 2), ("O", 1)]),
+        (".HCl.0.5H2O", [("Cl", 1), ("O", Fraction(1, 2))]),
+        ("1,5 HBr", [("Br", Fraction(3, 2))]),
+        ("1/2H2O", [("O", Fraction(1, 2))]),
+        ("NH3.2H2O", [("N", 1), ("O", 2)]),
+        ("2 Cl⁻,", [("[Cl-]", 2)]),
+        ("⁻Br", [("[Br-]", 1)]),
+        ("x HCl", [("Cl", None)]),
+        ("HCl, dioxane at rt", []),
+        ("", []),
+    ],
+)
+def test_a_line_is_all_ions_or_none(line, expected):
+    found = parse_ions(line, Abbreviations.load())
+    assert [(Chem.MolToSmiles(one.mol), one.multiple) for one in found] == expected
 
 
 @pytest.mark.parametrize("notation", CAPTIONS.split())
