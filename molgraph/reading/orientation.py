@@ -12,6 +12,8 @@ _TURNS = (3, 1, 2)
 """Quarter turns anticlockwise, the likeliest first: a landscape table is printed with its top on the left."""
 _WITNESSES = 2
 _CONVINCING = 1.5
+_ONE_LABEL = 2
+"""The most merit that it gives a turn."""
 
 
 def find_turns(cases: Sequence[Case], examiner: Examiner) -> dict[Sheet, int]:
@@ -32,19 +34,29 @@ def find_turns(cases: Sequence[Case], examiner: Examiner) -> dict[Sheet, int]:
     for case in merits:
         if best_turn([case]):
             case.flags.add(Flag.DISAGREEMENT)
-    return {sheet: turns for sheet, own in witnesses.items() if (turns := best_turn(own))}
+    proven = {sheet: own for sheet, own in witnesses.items() if not _is_standoff(own, merits)}
+    return {sheet: turns for sheet, own in proven.items() if (turns := best_turn(own))}
+
+
+def _is_standoff(witnesses: Sequence[Case], merits: dict[Case, dict[int, float]]) -> bool:
+    """One label does not overturn a faultless reading: a D upside down is a fair Cl. The drawing is flagged."""
+    if len(witnesses) != 1 or not upright.is_faultless(witnesses[0].readings[-1]):
+        return False
+    return max(merits[witnesses[0]].values()) < _ONE_LABEL
 
 
 def _try_turns(cases: Sequence[Case], examiner: Examiner) -> dict[Case, dict[int, float]]:
     """The merit of each case at each turn, up to the first that convinces."""
-    merits = {case: {0: upright.merit(case.readings[-1], 0)} for case in cases}
+    lying = {case: case.readings[-1] for case in cases}
+    merits = {case: {0: upright.merit(reading, 0, reading)} for case, reading in lying.items()}
+    level = {case for case, reading in lying.items() if upright.is_level(reading) and not upright.is_lost(reading)}
     for turns in _TURNS:
-        possible = (case for case in cases if turns == 2 or not upright.is_level(case.readings[-1]))
+        possible = (case for case in cases if turns == 2 or case not in level)
         trials = {case: case.turned(turns) for case in possible if max(merits[case].values()) < _CONVINCING}
         examiner.read(list(trials.values()), FIRST_LOOK)
         for case, trial in trials.items():
-            merits[case][turns] = upright.merit(trial.readings[0], turns)
-            if upright.contradicts(trial.readings[0], case.readings[-1]):
+            merits[case][turns] = upright.merit(trial.readings[0], turns, lying[case])
+            if upright.contradicts(trial.readings[0], lying[case]):
                 case.flags.add(Flag.DISAGREEMENT)
     return merits
 

@@ -40,12 +40,14 @@ def scripted(markup: str) -> Iterator[tuple[str, Script]]:
 def set_row(markup: str, style: Style, face: Face | None = None, cap: float = 0) -> list[Glyph]:
     """One line that starts at 0, with the middle of its capitals at y = 0."""
     row, pen, face, cap = [], 0.0, face or style.face, cap or style.cap
-    baselines = (cap / 2, cap * (0.5 + style.script_drop), -0.05 * cap)
+    baselines = (cap / 2, cap * (0.5 + style.script_drop), -style.script_rise * cap)
     for char, script in scripted(markup):
         is_long = char == "-" and script is Script.SUPER and style.script_drop > 0.22 and face.writes("\N{EN DASH}")
         bitmap, centre, width, height, advance = face.shape("\N{EN DASH}" if is_long else char)
         tall = cap * style.script_size if script else cap
         wide = tall * style.stretch
+        if style.stacks_charges and script is Script.SUPER and char in "+-" and row and row[-1].script is Script.SUB:
+            pen = row[-1].centre.real - centre.real * wide
         if width:
             at = complex(pen + centre.real * wide, baselines[script] + centre.imag * tall)
             row.append(Glyph(char, script, at, width * wide, height * tall, bitmap))

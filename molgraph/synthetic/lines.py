@@ -21,7 +21,7 @@ from molgraph.synthetic.style import Style
 from molgraph.synthetic.wear import WEARS, worn
 from molgraph.text.spelling import ALPHABET, FRAME, UNKNOWN, as_line
 
-_KINDS = {"caption": 20, "number": 16, "stereo": 12, "salt": 14, "group": 12, "index": 6, "words": 9, "any": 9, "": 2}
+_KINDS = {"caption": 20, "number": 16, "stereo": 12, "salt": 17, "group": 12, "index": 6, "words": 9, "any": 9, "": 2}
 _STEREO = vocabulary.table(
     {
         "(R) (S) (±) (+/-) rac &~1 or~1 *R *S": 3,

@@ -40,11 +40,12 @@ class Style:
         special = self.fonts.typewriter if self.typed else self.fonts.hand if self.by_hand and dice.chance(0.6) else ()
         self.face = dice.one_of(special) if special else dice.weighted(self.fonts.latin)
         self.margin = self.cap * dice.span({(0.03, 0.32): 11, (0.3, 0.6): 1, (-0.06, 0.03): 0.7}) + self.width / 2
-        # These five are fractions of a capital.
+        # These six are fractions of a capital.
         self.script_size = 1 if dice.chance(0.8 if self.typed else 0.05) else dice.between(0.6, 0.85)
         self.script_drop = 0 if dice.chance(0.15) else dice.between(0.15, 0.42)
+        self.script_rise = dice.span({(0, 0.1): 3, (0.1, 0.55): 1})
         self.tracking = dice.span({(-0.04, 0.05): 8, (0.05, 0.45): 1, (-0.15, -0.04): 1})
         self.squeeze = dice.between(0.05, 0.22) * dice.chance(0.1)  # How far a letter runs into a narrow one before it.
         self.stretch = dice.between(0.72, 1.2) if dice.chance(0.2) else 1
         self.circles_charges, self.stacks_hydrogens = dice.chance(0.3), not dice.chance(0.2)
-        self.tinted = dice.chance(0.07)
+        self.tinted, self.stacks_charges = dice.chance(0.07), dice.chance(0.3)

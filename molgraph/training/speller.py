@@ -10,6 +10,7 @@ from molgraph.networks import weights
 from molgraph.networks.speller import DILATIONS, Speller
 from molgraph.synthetic import Generator
 from molgraph.text.spelling import ALPHABET, FRAME
+from molgraph.training.checkpoints import load_model
 from molgraph.training.settings import Settings, TrainingError
 from molgraph.training.supply import generator_for
 from molgraph.training.task import Batch, Losses, Task
@@ -29,6 +30,8 @@ class SpellerTask(Task):
         self.batches, self.digest = Strips(generator, settings.batch), generator.digest[:16]
         self.speller = Speller().train(settings.renews_statistics)
         self.files = {weights.SPELLER: self.speller}
+        if not settings.from_scratch:
+            load_model(self, None)  # A start that has none of its own reads with the shipped one.
 
     def forward(self, batch: Batch) -> Losses:
         chances = self.speller(batch["ink"], batch["is_line"]).log_softmax(1)

@@ -25,7 +25,7 @@ _SIGNS = {
     Flag.UNEXPLAINED_INK,
 }
 _HARMLESS = {Flag.CUT_OFF, Flag.FRAGMENT}
-_SURE = 0.9
+_LOST, _SURE = 0.5, 0.9
 _ABOVE_SUSPICION = 0.96
 
 
@@ -47,24 +47,39 @@ def may_be_turned(reading: Reading) -> bool:
     return reads_as_if_turned(reading) or (is_troubled and not upright_labels(reading))
 
 
+def is_faultless(reading: Reading) -> bool:
+    return reading.confidence > _ABOVE_SUSPICION and not reading.flags
+
+
 def reads_as_if_turned(reading: Reading) -> bool:
     """Whether it has a label that is more often another one turned, and none that proves it upright."""
     return not upright_labels(reading) and any(_has_suspect_label(part.drawing) for part in reading.parts)
 
 
-def merit(reading: Reading, turns: int) -> float:
-    """How well a reading speaks for the turn that it was made at. A turn needs proof from its labels."""
-    proof = min(len(upright_labels(reading) - ({"F"} if turns % 2 else set())), 3)  # An H on its side looks like an F.
+def is_lost(reading: Reading) -> bool:
+    """Whether the reader made so little of it that none of its labels counts."""
+    return reading.confidence < _LOST
+
+
+def merit(reading: Reading, turns: int, as_it_lay: Reading) -> float:
+    """How well a reading speaks for the turn that it was made at.
+
+    A turn needs proof from its labels, unless it makes a faultless molecule of what could not be read as it lay.
+    """
+    is_rescue = is_lost(as_it_lay) and is_faultless(reading)
+    ambiguous = {"F"} if turns % 2 and not is_rescue else set()  # An H on its side looks like an F.
+    proof = min(len(upright_labels(reading) - ambiguous), 3)
     is_clean = reading.flags <= _HARMLESS | ({Flag.MARKUSH} if proof else set())
-    if turns and proof < 2 and not (is_clean and (proof or (turns % 2 and is_level(reading)))):
+    if turns and proof < 2 and not is_rescue and not (is_clean and (proof or (turns % 2 and is_level(reading)))):
         return 0.0
     return (0.1 + reading.confidence) * 0.3 ** _faults(reading) * 3**proof * (0.6 if turns else 1)
 
 
 def contradicts(turned: Reading, reading: Reading) -> bool:
-    """Whether a turn gives another molecule, and more surely, although no label can tell which way is up."""
+    """Whether a turn gives another molecule, and more surely, although that may not prove which way is up."""
     is_surer = turned.confidence > max(_SURE, reading.confidence + 0.03)
-    return is_surer and not turned.flags and connectivity(turned.smiles) != connectivity(reading.smiles)
+    is_fair = not turned.flags or bool(upright_labels(turned))
+    return is_surer and is_fair and connectivity(turned.smiles) != connectivity(reading.smiles)
 
 
 def _faults(reading: Reading) -> int:
