@@ -56,12 +56,11 @@ def check_page(page: Layout, places: Sequence[Places], titles: Sequence[Title]) 
 
 def _check(compound: Compound, places: Places, title: Title, text: PageText) -> Check:
     part = compound.parts[0]
-    if not part.mol or KIND_FLAGS.keys() & (compound.flags | part.flags) or not (text.ocr or text.layer.words):
+    if not part.mol or KIND_FLAGS.keys() & (compound.flags | part.flags):
         return Check()
     in_title = [_Evidence(name, places.is_alone) for name in named(title.names)]
     found = [*in_title, *_beside(places, text), *_in_passage(places, title, text, bool(part.rivals))]
-    is_legible = text.ocr is not None or text.is_typeset
-    certain = [one.statement for one in found if one.is_certain and is_legible and len(compound.parts) == 1]
+    certain = [one.statement for one in found if one.is_certain and text.is_legible and len(compound.parts) == 1]
     compound.parts[0] = part = _decide(part, certain)
     against = [one for one in certain if part.mol and one.fits(part.mol) is False]
     fitting = [one for one in found if part.mol and one.statement.fits(part.mol)]

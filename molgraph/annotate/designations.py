@@ -135,7 +135,7 @@ def read_title(upwards: Iterable[TitleLine]) -> Title:
         if step := _STEP.match(line):
             return Title(None, names_in([line[step.end() :], *below]))
         below.insert(0, line)
-        if (_MAKING.match(line) or is_set_off) and (names := names_in(below)):
+        if line and (_MAKING.match(line) or is_set_off) and (names := names_in(below)):
             below = []
         elif not line or _SENTENCE.search(line.rstrip(",")):
             break
@@ -144,7 +144,7 @@ def read_title(upwards: Iterable[TitleLine]) -> Title:
 
 def tidy(text: str) -> str:
     """Closes up the spaces that OCR leaves around punctuation, and tells l from 1 where a name's spelling can."""
-    text = re.sub(r"(?<=[a-z]y)[1I]|(?<=[a-z]{2}o)[1I](?=-)|(?<=ch)[1I](?=or)", "l", text)
+    text = re.sub(r"(?<=[a-z]y)[1I]|(?<=[a-z]{2}o)[1I](?=-)|(?<=ch)[1I](?=or)|(?<=[a-z])I(?=[a-z])", "l", text)
     text = re.sub(r"(?<=[-,(\[])[lI](?=H?[-,])", "1", text) if _SYSTEMATIC.search(text) else text
     return re.sub(r"(?<=[(\[{-]) | (?=[)\]},.:-])|(?<=\d,) (?=\d)", "", text.strip())
 

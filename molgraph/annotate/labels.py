@@ -130,10 +130,12 @@ class _Labeller:
         return None
 
     def _upwards(self, own: Places) -> Iterator[TitleLine]:
-        """Where only a title's first line can be spelt, the lines under it are passed over."""
+        """Where a title's first line is legible, but not all that is under it, all of that is passed over."""
         spelt = {line: text for line in _opener(own.title) if is_worded(text := self._read(line))}
+        under = list(takewhile(lambda line: line not in spelt, own.title)) if spelt else []
+        skipped = [] if all(self.page.text.read(under)) else under
         for line, above in zip_longest(own.title, own.title[1:]):
-            read = self.page.text.read([line])[0] or spelt.get(line)
+            read = None if line in skipped else self.page.text.read([line])[0] or spelt.get(line)
             is_set_off = above is not None and line.y0 - above.y1 > BLANK_LINE * line.height
             yield TitleLine(read or (None if spelt else ""), above is not None and _runs_on(above, line), is_set_off)
 

@@ -71,7 +71,7 @@ _start = click.option(
 @click.option("--address", metavar="HOST:PORT", help="A Ray cluster to train on, or `auto` on one of its nodes.")
 @click.option("--register", callback=_registry_name, metavar="NAME[@ALIAS]", help="Add it to MLflow's registry.")
 def train(address: str | None, register: str | None, device: str | None, **arguments: Any) -> None:
-    """Train the reader or the locator.
+    """Train the reader, the locator or the speller.
 
     The result is a folder for --model, and a run in MLflow. The same command resumes a run that was stopped.
 

@@ -12,7 +12,7 @@ from molgraph.reading.shadow import LONGEST_DELAY
 from molgraph.text.opsin import find_opsin
 from molgraph.voters import find_voters
 
-NO_OCR = "on scans without a text layer, only plain numbers are read as labels, and nothing is checked against the text"
+NO_OCR = "on scans without a text layer, only clear Latin text is read, and it can confirm a structure but not flag one"
 OPENING_PAGES = 5
 """Opening a document, which includes fetching it, may take as long as this many pages."""
 

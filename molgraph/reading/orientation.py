@@ -39,10 +39,10 @@ def find_turns(cases: Sequence[Case], examiner: Examiner) -> dict[Sheet, int]:
 
 
 def _is_standoff(witnesses: Sequence[Case], merits: dict[Case, dict[int, float]]) -> bool:
-    """One label does not overturn a faultless reading: a D upside down is a fair Cl. The drawing is flagged."""
-    if len(witnesses) != 1 or not upright.is_faultless(witnesses[0].readings[-1]):
+    """A D upside down is a fair Cl, which alone does not overturn a faultless reading. The drawing is flagged."""
+    if len(witnesses) != 1 or max(merits[case := witnesses[0]].values()) > _ONE_LABEL:
         return False
-    return max(merits[witnesses[0]].values()) < _ONE_LABEL
+    return upright.is_faultless(case.readings[-1]) and upright.has_whole_d(case.readings[-1], case.sheet.ink)
 
 
 def _try_turns(cases: Sequence[Case], examiner: Examiner) -> dict[Case, dict[int, float]]:

@@ -1,4 +1,7 @@
-"""Finds the wedges in outline, and the crossed double bonds, that the reader took for plain double bonds."""
+"""Finds the wedges in outline, and the crossed double bonds, that the reader took for plain double bonds.
+
+It also finds the optional double bonds that are none.
+"""
 
 import numpy as np
 
@@ -11,6 +14,8 @@ from molgraph.recognise.drawing import Bond, Drawing
 _ALONG = np.array([0.2, 0.5, 0.8])[:, None]
 _ACROSS = np.linspace(-0.28, 0.28, 57)
 """In units."""
+_BESIDE = np.linspace(0.25, 0.75, 21)[:, None], np.linspace(0.1, 0.36, 14) * np.array([1, -1])[:, None, None]
+"""Shares of a bond's length, and units to each side of it."""
 _TAPER = 1.8
 _SLACK = 0.15
 _WAIST = 0.6
@@ -38,3 +43,14 @@ def mend_double_bonds(drawing: Drawing, page: Ink) -> None:
             drawing.bonds[index] = Bond(*ends, Edge.WEDGE, _CONFIDENCE)
         elif middle < _WAIST * min(first, last):
             drawing.bonds[index] = Bond(bond.begin, bond.end, Edge.CROSSED, bond.confidence)
+
+
+def mend_partial_bonds(drawing: Drawing, page: Ink) -> None:
+    """Beside one there is a broken line, and not the rule of a table. If it is a double bond, ink is left over."""
+    along, across = _BESIDE
+    for index, bond in enumerate(drawing.bonds):
+        if bond.kind == Edge.PARTIAL:
+            probes = bond.begin.at + (bond.end.at - bond.begin.at) * (along + 1j * across * drawing.unit / bond.length)
+            inked = (look_up(page, probes) > INKED).any(2)
+            if inked.all(1).any() and (inked.all(1) == inked.any(1)).all():
+                drawing.bonds[index] = bond._replace(kind=Edge.SINGLE)

@@ -7,7 +7,7 @@ from molgraph.pixels import Ink
 from molgraph.recognise.brackets import may_have_brackets, read_brackets
 from molgraph.recognise.circles import read_circles, ring_names
 from molgraph.recognise.classes import Mark
-from molgraph.recognise.doubles import mend_double_bonds
+from molgraph.recognise.doubles import mend_double_bonds, mend_partial_bonds
 from molgraph.recognise.draft import Draft
 from molgraph.recognise.drawing import Drawing, Site
 
@@ -21,6 +21,7 @@ def with_notation(drawings: Sequence[Drawing], page: Ink) -> Sequence[Drawing]:
         return drawings
     for drawing in (drawing for drawing in drawings if drawing.bonds):
         mend_double_bonds(drawing, page)
+        mend_partial_bonds(drawing, page)
     draft = Draft(drawings, page)
     read_circles(draft, [site for drawing in drawings for site in ring_names(drawing)])
     if likely := [drawing for drawing in drawings if drawing.bonds and may_have_brackets(drawing)]:

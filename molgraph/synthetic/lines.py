@@ -21,7 +21,8 @@ from molgraph.synthetic.style import Style
 from molgraph.synthetic.wear import WEARS, worn
 from molgraph.text.spelling import ALPHABET, FRAME, UNKNOWN, as_line
 
-_KINDS = {"caption": 20, "number": 16, "stereo": 12, "salt": 17, "group": 12, "index": 6, "words": 9, "any": 9, "": 2}
+_KINDS = {"caption": 17, "number": 16, "stereo": 10, "salt": 16, "group": 11, "index": 5, "words": 7, "prose": 7}
+_KINDS |= {"any": 9, "scrap": 2}
 _STEREO = vocabulary.table(
     {
         "(R) (S) (±) (+/-) rac &~1 or~1 *R *S": 3,
@@ -38,10 +39,19 @@ _WORDS = vocabulary.table(
         "and or of from quant. reflux toluene dioxane pyridine overnight equiv. cat. aq. rt heat Yield Method": 1,
     }
 )
+_PROSE = vocabulary.table(
+    {
+        "{}- ({}- [{}- -{}-yl) {0},{0}- ]- )- yl oxy amino methyl ethyl phenyl {}H- N- ({}R)- ({}S)- _acid_ ,_ ._": 2,
+        "chloro fluoro bromo pyridin pyrazol benz carbox amide piper azine indol oxo hydro cyclo sulfon tert- one": 1,
+        "MS_ m/z_ (ESI)_ {2}.{0}_ [M+H]+_ (M+1)_ =_ :_ ({1}%)_ {2}_mg_ {1}_h_ {1}°_C._ 0.00{1}_ ······ -----": 1,
+        "The_ of_ a_ was_ with_ in_ and_ to_ compound_ solution_ for_ A_ TABLE_ EXAMPLE_ claim_ wherein_ is_": 1,
+    }
+)
 _AMOUNTS = {"": 10, "x": 2, "n": 1, "2": 3, "3": 1, "1/2": 0.7, "0.5": 0.7, "1.5": 0.5}
 _ROMAN = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI XVII XVIII XIX XX XXI XXIII XXX XL L i ii iii iv"
 _SAME = str.maketrans("\N{EN DASH}\N{BULLET}\N{RIGHT SINGLE QUOTATION MARK}【】", "-·'[]")
 _LOOK_ALIKES = {"-": "\N{EN DASH}", "·": "\N{BULLET}", "'": "\N{RIGHT SINGLE QUOTATION MARK}"}
+_FULL_WIDTH = {char: chr(ord(char) + 0xFEE0) for char in "()[]-,:;" + digits + ascii_uppercase}
 
 
 class TextLine(NamedTuple):
@@ -54,8 +64,9 @@ def draw_line(fonts: Fonts, luck: Luck) -> TextLine:
     dice, markup = luck.rendering, _markup(luck.free)
     style = Style(dice.between(44, 76), fonts, "typewriter" if dice.chance(0.04) else "own", dice)
     style.tinted, style.width = False, max(2, style.width)
-    shown = "".join(_LOOK_ALIKES.get(char, char) if dice.chance(0.25) else char for char in markup)
     is_asian = max(markup, default="") > "\N{RIGHTWARDS ARROW}" or dice.chance(0.04)
+    others, share = (_FULL_WIDTH, dice.one_of((0, 0.5, 1))) if is_asian else (_LOOK_ALIKES, 0.25)
+    shown = "".join(others.get(char, char) if dice.chance(share) else char for char in markup)
     face = dice.one_of(fonts.asian) if is_asian else dice.weighted(fonts.latin) if dice.chance(0.5) else style.face
     if not face.writes(re.sub("[ _^~]", "", shown)):
         raise Unreadable
@@ -96,6 +107,9 @@ def _markup(dice: Dice) -> str:
             )
             text = " ".join(words)
             return prose.level(dice.weighted({text: 6, text.upper(): 1, text.capitalize(): 2}))
+        case "prose":
+            pieces = (dice.one_of(_PROSE).format(*(dice.whole(1, most) for most in (9, 40, 900))) for _ in range(5))
+            return prose.level("".join(pieces).replace("_", " ").strip()[:30])
         case "any":
             chars = ALPHABET[3:].replace("⁻", "") + ascii_uppercase + digits + "αβδμ→°"
             return prose.level("".join(dice.one_of(chars) for _ in range(dice.whole(2, 7))))

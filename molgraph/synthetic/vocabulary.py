@@ -47,7 +47,9 @@ _REPEATS = table({"(CH2)_n (CH2)_m [CH2]_x (CH2)_1_-_4 (CH2CH2O)_n (CR^1R^2)_p (
 _RESIDUES = table({"Ala Arg Asn Asp Cys Gln Glu Gly His Ile Leu Lys Met Phe Pro Ser Thr Trp Tyr Val Aib": 1})
 _VARIABLES = table({"R": 14, "X": 3, "Y Z Q": 2, "A Ar L W": 1})
 REAGENTS = table({"THF DMF NaH H2 K2CO3 Et3N NaBH4 CH2Cl2 MeOH TFA Pd(OAc)2 NaOH DIPEA LiAlH4": 1})
-_COMMON_IONS = table({"HCl ClH": 4, "Cl- Br- I- Na+ H2O TFA HBr": 2, "BrH IH OH2 NH3 K+ Li+ NH4+ X- PF6- BF4- CF3CO2H": 1})
+_COMMON_IONS = table(
+    {"HCl ClH": 4, "Cl- Br- I- Na+ H2O TFA HBr": 2, "BrH IH OH2 NH3 K+ Li+ NH4+ X- PF6- BF4- CF3CO2H": 1}
+)
 
 
 @cache

@@ -14,7 +14,7 @@ from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink, Pixels
 from molgraph.sources import TextLayer
 from molgraph.structure import Box
-from molgraph.text.spelling import ILLEGIBLE, Spell, Spelling
+from molgraph.text.spelling import ILLEGIBLE, UNKNOWN, Spell, Spelling
 
 _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
 _UNMAPPED = re.compile("[\x00-\x1f\ue000-\uf8ff]")  # what a font without a character map gives
@@ -64,6 +64,11 @@ class PageText:
         """If not, the text layer is somebody's OCR, which drops and garbles brackets, subscripts and lone digits."""
         return self.layer.is_typeset
 
+    @property
+    def is_legible(self) -> bool:
+        """Whether what `read` gives is good enough to hold against a drawing."""
+        return self.ocr is not None or (self.is_typeset and bool(self.layer.words))
+
     @cached_property
     def words(self) -> list[Line]:
         """Of the text layer. A box is as tall as its line of type, and so taller than its ink."""
@@ -77,10 +82,14 @@ class PageText:
         return [run for line in lines for run in _runs(line)]
 
     def read(self, boxes: Sequence[Rect]) -> list[str | None]:
-        """What each box says: by a typeset layer, else by OCR, or without that by a scan's layer."""
+        """What each box says: by a typeset layer, else by OCR, or without that by a scan's layer or the speller."""
         layered = [self.in_layer(box) for box in boxes]
+        if not self.ocr and self.is_legible:
+            return layered
+        if not self.ocr:
+            return [text or self._by_speller(box) for box, text in zip(boxes, layered, strict=True)]
         doubtful = [box for box, text in zip(boxes, layered, strict=True) if not (text and self.is_typeset)]
-        recognised = dict(zip(doubtful, self.by_ocr(doubtful), strict=True)) if self.ocr else {}
+        recognised = dict(zip(doubtful, self.by_ocr(doubtful), strict=True))
         return [recognised.get(box, text) for box, text in zip(boxes, layered, strict=True)]
 
     def in_layer(self, box: Rect) -> str | None:
@@ -113,6 +122,15 @@ class PageText:
         if (line := self._inked(box)) not in self._spelt:
             self._spelt[line] = self.speller(self.ink[line.slices]) if line.area else ILLEGIBLE
         return Note(box, *self._spelt[line])
+
+    def _by_speller(self, box: Rect) -> str | None:
+        """None unless it is sure of every line."""
+        lines = []
+        for _, text, confidence in map(self.spell, split_lines(self.ink, box)):
+            if confidence < _LEGIBLE or UNKNOWN in text:
+                return None
+            lines.append(plain(text))
+        return "\n".join(lines) or None
 
     @cached_property
     def _corners(self) -> np.ndarray:

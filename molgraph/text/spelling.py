@@ -17,7 +17,7 @@ ALPHABET = "\0 " + UNKNOWN + string.ascii_letters + string.digits + "()[]+-⁻='
 """The weights depend on it. The first is the blank of CTC. Only a minus sign tells whether it is raised."""
 HEIGHT, FRAME, _MARGIN = 24, 2, 4
 """In pixels. The speller gives its opinion once for each frame."""
-_LONGEST = 40
+_LONGEST = 90
 """In heights."""
 _INKED = 80
 

@@ -13,15 +13,15 @@ from molgraph.verify.calibration import evidence
 from molgraph.verify.fusion import counted, fuse, has_stereo
 
 _LEAST_OF_EACH = 10
-_RIDGE = 0.2
+_RIDGE = 2
 _ROUNDS = 25
 
 
 def calibrate(results: Sequence[Result], file: Path) -> int:
     """Writes the calibration, and says how many readings it rests on."""
-    answered = (one for one in results if one.reference and one.smiles and one.readings)
-    known = [one for one in answered if KIND_FLAGS.keys().isdisjoint(one.flags)]
-    with_stereo = [one for one in known if one.graph and (has_stereo(one.smiles) or has_stereo(one.reference))]
+    known = [one for one in results if one.reference and one.smiles and one.readings]
+    fixed = [one for one in known if one.graph and KIND_FLAGS.keys().isdisjoint(one.flags)]
+    with_stereo = [one for one in fixed if has_stereo(one.smiles) or has_stereo(one.reference)]
     fitted = {
         "graph": _fit(known, [one.graph for one in known], "graph"),
         "stereo": _fit(with_stereo, [one.stereo for one in with_stereo], "stereo"),

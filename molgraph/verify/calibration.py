@@ -8,7 +8,7 @@ from pathlib import Path
 
 from molgraph.errors import MolgraphError
 from molgraph.flags import Flag
-from molgraph.structure import Vote
+from molgraph.structure import KIND_FLAGS, Vote
 from molgraph.verify.fusion import INCOMPLETE, MISREAD, Verdict
 
 
@@ -44,10 +44,11 @@ class Calibration:
 def evidence(votes: Sequence[Vote], verdict: Verdict) -> dict[str, float]:
     best, flags = verdict.winner, set(verdict.winner.flags)
     support = sum(vote.confidence for vote in verdict.allies) / len(votes)
-    size = len(best.smiles or "?")
+    size, sureness = len(best.smiles or "?"), -log(1.001 - best.confidence)
+    is_generic = not KIND_FLAGS.keys().isdisjoint(flags | verdict.flags)
     return {
         "constant": 1,
-        "sureness": -log(1.001 - best.confidence),
+        "sureness": sureness,
         "support": log(0.01 + support),
         "share": verdict.share,
         "stereo share": verdict.stereo_share,
@@ -58,4 +59,10 @@ def evidence(votes: Sequence[Vote], verdict: Verdict) -> dict[str, float]:
         "incomplete": bool(flags & INCOMPLETE),
         "unclear stereo": Flag.UNCLEAR_STEREO in flags,
         "low resolution": Flag.LOW_RESOLUTION in flags,
+        # Wear turns a stroke into a dashed one and a letter into an R group, so these are believed less readily.
+        "generic": is_generic,
+        "generic and sure": is_generic * sureness,
+        "generic and coarse": is_generic and Flag.LOW_RESOLUTION in flags,
+        "generic and faulty": is_generic and bool(flags & (MISREAD | INCOMPLETE)),
+        "kinds differ": len({frozenset(KIND_FLAGS.keys() & vote.flags) for vote in votes}) > 1,
     }

@@ -18,6 +18,7 @@ _QUALIFIER = re.compile(
     | (?i: ^\(?(rac | rel(?![b-z]) | cis | trans) | acem | mix | somer | nant | nknown | elative)""",
     re.VERBOSE,
 )
+_AMPERSAND = re.compile(r"[8?][1-4]")
 _ROTATION = re.compile(r"\([+-]\)-?")
 _DESCRIPTORS = re.compile(r"(\((\d{0,2}[a-c']?[RSEZ],? ?)+\)-?)+")
 _QUALIFIED_NAME = re.compile(r"\(?(rac|rel|±|\+/-)\)?-")
@@ -55,13 +56,17 @@ def _readings(
     centres = [
         (layout.points(p.mol)[relative.centres(p.mol)], p.drawing.unit) for p in parts if p.mol and "@" in str(p.smiles)
     ]
-    close = {note for note in notes for at, unit in centres if (note.box.distances(at) < _AT_A_CENTRE * unit).any()}
-    likely = [note for note in notes if note in close or _QUALIFIER.search(note.text)]
+    by_a_centre = {
+        note.box for note in notes for at, unit in centres if (note.box.distances(at) < _AT_A_CENTRE * unit).any()
+    }
+    likely = [note for note in notes if note.box in by_a_centre or _QUALIFIER.search(note.text)]
     unsure = [note.box for note in likely if note.confidence < _SURE]
     recognised = dict(zip(unsure, text.by_ocr(unsure), strict=True))
     for box, words, confidence in notes:
         if (other := recognised.get(box)) and is_standard(other):
             yield box, other, other == words or not is_standard(words)
+        elif box in by_a_centre and confidence < 1 and _AMPERSAND.fullmatch(words):
+            yield box, "&" + words[-1], False
         elif not (_ROTATION.fullmatch(words) and confidence == 1):  # Only a text layer surely tells (+) from (±).
             yield box, words, confidence > _SURE
     for line in text.lines if centres else ():

@@ -6,8 +6,14 @@ can read confidently and wrongly, and only labels that would not survive a turn 
 
 import re
 
+import numpy as np
+
 from molgraph.flags import Flag
+from molgraph.locate.masks import outlines
+from molgraph.locate.rect import Rect
+from molgraph.pixels import Ink
 from molgraph.recognise.classes import Edge, Script
+from molgraph.recognise.draft import INKED
 from molgraph.recognise.drawing import Drawing, Site
 from molgraph.verify.fusion import connectivity
 from molgraph.verify.vote import Reading
@@ -25,6 +31,8 @@ _SIGNS = {
     Flag.UNEXPLAINED_INK,
 }
 _HARMLESS = {Flag.CUT_OFF, Flag.FRAGMENT}
+_GLYPH = 0.3
+"""In units: somewhat over half a capital's height."""
 _LOST, _SURE = 0.5, 0.9
 _ABOVE_SUSPICION = 0.96
 
@@ -47,6 +55,18 @@ def may_be_turned(reading: Reading) -> bool:
     return reads_as_if_turned(reading) or (is_troubled and not upright_labels(reading))
 
 
+def has_whole_d(reading: Reading, page: Ink) -> bool:
+    """Whether a D is one piece of ink. A Cl upside down is two, unless its letters touch."""
+    for part in reading.parts:
+        unit = part.drawing.unit
+        for site in (site for site in part.drawing.sites if site.text == "D"):
+            window = Rect(0, 0, 1, 1).moved(site.at).grown(_GLYPH * unit) & Rect.of(page)
+            pieces = outlines(np.greater(page[window.slices], INKED).view(np.uint8))
+            if sum(piece.height > _GLYPH * unit for piece in pieces) == 1:
+                return True
+    return False
+
+
 def is_faultless(reading: Reading) -> bool:
     return reading.confidence > _ABOVE_SUSPICION and not reading.flags
 
@@ -58,7 +78,7 @@ def reads_as_if_turned(reading: Reading) -> bool:
 
 def is_lost(reading: Reading) -> bool:
     """Whether the reader made so little of it that none of its labels counts."""
-    return reading.confidence < _LOST
+    return reading.confidence < (_SURE if _faults(reading) > 1 else _LOST)
 
 
 def merit(reading: Reading, turns: int, as_it_lay: Reading) -> float:

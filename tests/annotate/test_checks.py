@@ -73,9 +73,10 @@ def test_a_column_of_masses_confirms_or_flags_each_row():
     assert (blank.text_check, blank.flags) == (None, ())
 
 
-def test_a_scans_text_layer_confirms_but_never_contradicts():
+@pytest.mark.parametrize("has_layer", [True, False])
+def test_a_scans_text_layer_and_the_speller_confirm_but_never_contradict(has_layer):
     page = table("MS [M+H]+", "128.0", "163.1")
-    found = read(Page(1, page.pixels, replace(page.text, is_typeset=False)))
+    found = read(Page(1, page.pixels, replace(page.text, is_typeset=False)) if has_layer else Page(1, page.pixels))
     assert [(one.text_check, one.flags) for one in found] == [("confirmed", ()), (None, ())]
 
 

@@ -68,8 +68,13 @@ def test_a_row_is_labelled_by_its_first_cell(form, is_grid):
     assert labels(form(leaf)) == expect("I-27", None, "29")
 
 
-@pytest.mark.parametrize(("form", "step"), [(Leaf.typeset, "6-methoxynicotinonitrile"), (Leaf.scanned, None)])
-def test_a_heading_labels_the_drawing_under_it_and_not_a_step(form, step):
+def test_part_of_a_name_is_no_label():
+    upwards = [TitleLine("dimethylnicotinonitrile"), TitleLine("", is_set_off=True)]
+    assert read_title(upwards).label is None
+
+
+@either_way
+def test_a_heading_labels_the_drawing_under_it_and_not_a_step(form):
     leaf = Leaf()
     leaf.centre("Example 7", 306, 120)
     leaf.centre("Synthesis of 4-chloroaniline hydrochloride", 306, 134)
@@ -79,7 +84,7 @@ def test_a_heading_labels_the_drawing_under_it_and_not_a_step(form, step):
     leaf.put(PYRIDINE, 280, 240)
     leaf.centre("Example 8", 306, 300)
     leaf.prose(72, 316)
-    assert labels(form(leaf)) == expect("Example 7", step)
+    assert labels(form(leaf)) == expect("Example 7", "6-methoxynicotinonitrile")
 
 
 @pytest.mark.parametrize(("text", "label"), [("Compound 4", "Compound 4"), ("Example 4", None)])

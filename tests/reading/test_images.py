@@ -100,12 +100,32 @@ def test_upside_down(read, smiles):
     assert_accepted(read(np.rot90(draw(smiles), 2)), smiles)
 
 
+@pytest.mark.parametrize("smiles", ["COc1nc(SC)nc(-c2ccccc2F)n1", "O=C(Nc1ccccn1)c1ccc(Br)cc1O"])
+@pytest.mark.parametrize("turns", [1, 3])
+def test_on_its_side(read, smiles, turns):
+    assert_accepted(read(np.rot90(draw(smiles), turns)), smiles)
+
+
+def test_a_large_molecule_in_hairlines_is_read_at_its_own_scale(read):
+    smiles = "O" + "c1ccc(cc1)C(=O)NCC" * 12 + "O"
+    picture = draw(smiles, bond=40)
+    assert read(np.pad(picture, ((900, 900), (0, 0)), constant_values=255)).smiles == canonical(smiles)
+
+
 @pytest.mark.parametrize("smiles", [DRUG, "CCCCCCOc1ccc(cc1)CCCC", "c1ccc2cc3ccccc3cc2c1"])
 @pytest.mark.parametrize("share", [0.9, 0.8])
 def test_a_drawing_that_runs_off_the_image_is_flagged(read, smiles, share):
     picture = trimmed(draw(smiles))
     cut = np.pad(picture[:, : int(picture.shape[1] * share)], ((30, 30), (30, 0)), constant_values=255)
     assert Flag.CUT_OFF in read(cut).flags
+
+
+def test_a_dashed_line_beside_a_bond_makes_it_optional(read):
+    picture = draw("C1CCC(CC1)C1CCCCC1")
+    y, x = np.argwhere(picture[: len(picture) // 3, : picture.shape[1] // 2] < 100)[0]
+    for start in range(x + 7, x + 42, 13):
+        picture[y + 9 : y + 11, start : start + 7] = 0
+    assert Flag.MARKUSH in read(picture).flags
 
 
 def test_a_crossed_double_bond_has_no_geometry(read):
@@ -161,7 +181,7 @@ def test_a_caption_is_no_part_of_the_molecule(read, caption):
     assert_accepted(read(beside(CHIRAL, caption, gap=70)), CHIRAL)
 
 
-@pytest.mark.parametrize("note", ["(+/-)", "(±)", "rac", "racemic", "*R", "RS", "(RS)", "(R,S)", "R or S"])
+@pytest.mark.parametrize("note", ["(+/-)", "(±)", "rac", "racemic", "*R", "RS", "(RS)", "(R,S)", "R or S", "&1", "or1"])
 def test_a_centre_with_a_note_is_not_stored_as_absolute(read, note):
     structure = read(beside(CHIRAL, note))
     assert structure.stereo_note
@@ -284,5 +304,9 @@ def test_a_wedge_in_outline_is_no_double_bond(read):
 
 
 def test_a_salt_whose_letters_have_run_together_is_not_dropped(read):
-    structure = read(beside("NCCc1ccncc1", "CH"))
-    assert (structure.smiles, structure.flags) == (canonical("Cl.NCCc1ccncc1"), (Flag.UNCLEAR_SALT,))
+    paper = Paper(1000, 400)
+    _, top, right, _ = paper.put("NCCc1ccncc1", 60, 60)
+    for letter, x in (("C", 50), ("l", 71), ("H", 76)):
+        paper.pen.text((right + x, top), letter, 0, font_size=32, stroke_width=1)
+    assert read(paper.pixels).smiles == canonical("Cl.NCCc1ccncc1")
+    assert read(beside("NCCc1ccncc1", "CH")).flags == (Flag.UNCLEAR_SALT,)

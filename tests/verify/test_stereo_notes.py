@@ -66,9 +66,12 @@ def test_notes_become_groups(notes, expected, is_certain):
     assert structure.stereo_note == "; ".join(dict.fromkeys(words for words, _ in notes))
 
 
-@pytest.mark.parametrize(("confidence", "flags"), [(0.99, ()), (0.4, (Flag.STEREO_NOTE,))])
-def test_a_note_that_is_hard_to_read_counts_with_a_flag(confidence, flags):
-    structure = noted(amino_alcohol(second="H"), ("&1", FIRST), confidence=confidence)
+@pytest.mark.parametrize(
+    ("spelt", "confidence", "flags"),
+    [("&1", 0.99, ()), ("&1", 0.4, (Flag.STEREO_NOTE,)), ("81", 0.9, (Flag.STEREO_NOTE,))],
+)
+def test_a_note_that_is_hard_to_read_counts_with_a_flag(spelt, confidence, flags):
+    structure = noted(amino_alcohol(second="H"), (spelt, FIRST), confidence=confidence)
     assert (structure.stereo_note, groups(structure), structure.flags) == ("&1", [("AND", 1)], flags)
 
 
