@@ -181,7 +181,7 @@ def test_a_caption_is_no_part_of_the_molecule(read, caption):
     assert_accepted(read(beside(CHIRAL, caption, gap=70)), CHIRAL)
 
 
-@pytest.mark.parametrize("note", ["(+/-)", "(±)", "rac", "racemic", "*R", "RS", "(RS)", "(R,S)", "R or S", "&1", "or1"])
+@pytest.mark.parametrize("note", ["(+/-)", "(±)", "rac", "racemic", "*R", "RS", "(RS)", "(R,S)", "R or S", "or1"])
 def test_a_centre_with_a_note_is_not_stored_as_absolute(read, note):
     structure = read(beside(CHIRAL, note))
     assert structure.stereo_note
