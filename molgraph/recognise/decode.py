@@ -26,6 +26,8 @@ _MEANING_THE_SAME = {
     Edge.DASHED: [Edge.DASHED, Edge.HASHED, Edge.HASH, Edge.HASH_REVERSED],
 }
 """Doubt among these takes nothing from a bond's confidence."""
+_HYDROGENS = ("H2", "H3")
+"""Their subscript needs room, so they stand further from their atom."""
 _NEGLIGIBLE = 0.02
 _HALF_SEEN = 0.15
 
@@ -88,10 +90,16 @@ class _Decoder:
     def _overlooked_stacks(self, groups: list[list[int]], bonded: set[int]) -> list[tuple[int, int]]:
         """A label with no bond belongs to a lone letter straight above or below it, as Boc does under an N."""
         labels = [group for group in groups if min(self.classes[node] for node in group) >= len(Mark)]
-        letters = [label[0] for label in labels if len(label) == 1 and label[0] in bonded]
-        loose = [node for label in labels if bonded.isdisjoint(label) for node in label]
-        offsets = {(a, b): (self.points[a] - self.points[b]) / self.unit for a in letters for b in loose}
-        return [pair for pair, offset in offsets.items() if abs(offset.real) < 0.2 and abs(offset.imag) < 0.7]
+        if not (loose := [label for label in labels if bonded.isdisjoint(label)]):
+            return []
+        lone = (label for label in labels if len(self._spelt(label).strip("+-")) == 1)
+        letters = [node for label in lone for node in label if node in bonded]
+        rises = {node: 1.0 if self._spelt(label) in _HYDROGENS else 0.7 for label in loose for node in label}
+        offsets = {(a, b): (self.points[a] - self.points[b]) / self.unit for a in letters for b in rises}
+        return [(a, b) for (a, b), offset in offsets.items() if abs(offset.real) < 0.2 and abs(offset.imag) < rises[b]]
+
+    def _spelt(self, glyphs: list[int]) -> str:
+        return "".join(self._character(node).char for node in sorted(glyphs, key=lambda node: self.points[node].real))
 
     def _candidates_by_sites(self) -> dict[tuple[int, int], list[_Candidate]]:
         """A bond may aim between two glyphs of a label, so all edges between two sites speak for one bond."""

@@ -33,6 +33,8 @@ _SIGNS = {
 _HARMLESS = {Flag.CUT_OFF, Flag.FRAGMENT}
 _GLYPH = 0.3
 """In units: somewhat over half a capital's height."""
+_MUCH, _UNCLEAR = 25, 0.6
+"""A number of atoms and bonds, and the geometric mean of their probabilities."""
 _LOST, _SURE = 0.5, 0.9
 _ABOVE_SUSPICION = 0.96
 
@@ -51,6 +53,10 @@ def is_level(reading: Reading) -> bool:
 
 
 def may_be_turned(reading: Reading) -> bool:
+    """Bonds read as well at any turn, so much that is all unclear is a chart or a photograph."""
+    size = sum(len(part.drawing.sites) + len(part.drawing.bonds) for part in reading.parts)
+    if size > _MUCH and reading.confidence < _UNCLEAR**size:
+        return False
     is_troubled = reading.confidence < _ABOVE_SUSPICION or _faults(reading) > 0
     return reads_as_if_turned(reading) or (is_troubled and not upright_labels(reading))
 

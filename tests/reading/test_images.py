@@ -120,6 +120,17 @@ def test_a_drawing_that_runs_off_the_image_is_flagged(read, smiles, share):
     assert Flag.CUT_OFF in read(cut).flags
 
 
+def test_hydrogens_that_stand_high_over_their_carbon_belong_to_it(read):
+    paper = Paper(700, 400)
+    for text, x, y, size in (("Cl", 150, 200, 32), ("C", 262, 200, 32), ("Br", 350, 200, 32)):
+        paper.write(text, x, y, size)
+    paper.write("H", 262, 152)
+    paper.write("2", 286, 168, 22)
+    paper.line((190, 220), (256, 220))
+    paper.line((290, 220), (344, 220))
+    assert_accepted(read(paper.pixels), "ClCBr")
+
+
 def test_a_dashed_line_beside_a_bond_makes_it_optional(read):
     picture = draw("C1CCC(CC1)C1CCCCC1")
     y, x = np.argwhere(picture[: len(picture) // 3, : picture.shape[1] // 2] < 100)[0]
