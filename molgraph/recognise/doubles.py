@@ -16,6 +16,8 @@ _ACROSS = np.linspace(-0.28, 0.28, 57)
 """In units."""
 _BESIDE = np.linspace(0.25, 0.75, 21)[:, None], np.linspace(0.1, 0.36, 14) * np.array([1, -1])[:, None, None]
 """Shares of a bond's length, and units to each side of it."""
+_LABEL = 0.4
+"""In units: how much of a bond a label hides."""
 _TAPER = 1.8
 _SLACK = 0.15
 _WAIST = 0.6
@@ -28,9 +30,11 @@ def mend_double_bonds(drawing: Drawing, page: Ink) -> None:
     doubles = {
         index: bond
         for index, bond in enumerate(drawing.bonds)
-        if bond.kind == Edge.DOUBLE and bond.begin.site.mark == bond.end.site.mark == Mark.VERTEX
+        if bond.kind == Edge.DOUBLE and Mark.VERTEX in (bond.begin.site.mark, bond.end.site.mark)
+        if bond.length > 2 * _LABEL * drawing.unit
     }
-    start, end = np.array([(b.begin.at, b.end.at) for b in doubles.values()], complex).reshape(-1, 2).T[..., None, None]
+    spans = [_visible(bond, drawing.unit) for bond in doubles.values()]
+    start, end = np.array(spans, complex).reshape(-1, 2).T[..., None, None]
     probes = start + (end - start) * (_ALONG + 1j * _ACROSS * drawing.unit / abs(end - start))
     offsets = np.where(look_up(page, probes) > INKED, _ACROSS, np.nan)
     sides = np.fmin.reduce(offsets, 2), np.fmax.reduce(offsets, 2)
@@ -43,6 +47,12 @@ def mend_double_bonds(drawing: Drawing, page: Ink) -> None:
             drawing.bonds[index] = Bond(*ends, Edge.WEDGE, _CONFIDENCE)
         elif middle < _WAIST * min(first, last):
             drawing.bonds[index] = Bond(bond.begin, bond.end, Edge.CROSSED, bond.confidence)
+
+
+def _visible(bond: Bond, unit: float) -> tuple[complex, complex]:
+    """Its ends, short of any label."""
+    room = (bond.end.at - bond.begin.at) / bond.length * _LABEL * unit
+    return bond.begin.at + room * (not bond.begin.site.mark), bond.end.at - room * (not bond.end.site.mark)
 
 
 def mend_partial_bonds(drawing: Drawing, page: Ink) -> None:

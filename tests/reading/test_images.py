@@ -8,8 +8,11 @@ from rdkit import Chem
 
 import molgraph
 from molgraph import Flag
+from molgraph.recognise.classes import Edge
+from molgraph.recognise.doubles import mend_double_bonds
 from molgraph.structure import Kind, Status
 from tests.drawing import Paper, canonical, draw, labelled, laid_out, trimmed
+from tests.sketch import site, sketch
 
 DRUG = "CC(=O)Nc1ccc(S(=O)(=O)c2ccc(F)cc2Cl)cc1C#N"
 CHIRAL = "C[C@H](N)c1ccc(Cl)cc1"
@@ -297,6 +300,14 @@ def hexagons(*centres, radii=(50,)):
 )
 def test_a_pattern_or_logo_is_not_accepted(read, picture):
     assert read(picture).flags
+
+
+def test_a_wedge_in_outline_to_a_label_is_no_double_bond():
+    paper = Paper(200, 100)
+    paper.pen.line([(20, 50), (58, 44), (58, 56), (20, 50)], 0, 1)
+    drawing = sketch([site(20 + 50j), site(69 + 50j, "N")], (0, 1, Edge.DOUBLE))
+    mend_double_bonds(drawing, 255 - paper.pixels)
+    assert [(bond.kind, bond.end.site.text) for bond in drawing.bonds] == [(Edge.WEDGE, "N")]
 
 
 def test_a_wedge_in_outline_is_no_double_bond(read):
