@@ -39,7 +39,8 @@ def scripted(markup: str) -> Iterator[tuple[str, Script]]:
 
 def set_row(markup: str, style: Style, face: Face | None = None, cap: float = 0) -> list[Glyph]:
     """One line that starts at 0, with the middle of its capitals at y = 0."""
-    row, pen, face, cap = [], 0.0, face or style.face, cap or style.cap
+    row: list[Glyph] = []
+    pen, face, cap = 0.0, face or style.face, cap or style.cap
     baselines = (cap / 2, cap * (0.5 + style.script_drop), -style.script_rise * cap)
     for char, script in scripted(markup):
         is_long = char == "-" and script is Script.SUPER and style.script_drop > 0.22 and face.writes("\N{EN DASH}")

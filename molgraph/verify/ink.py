@@ -20,7 +20,7 @@ _CRACK = 0.1
 _SPECK = 0.2
 _PUNCTUATION = 0.27
 _TOUCHING = 0.06
-_SECOND_LINE = 0.4
+_SECOND_LINE, _FAR_SECOND_LINE = 0.28, 0.42
 _OVERSHOOT = 0.45
 _BESIDE = 0.55
 _LONG_LINE = 2.2
@@ -56,7 +56,9 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
     for line, rule in _rules(inked, left, atoms, drawing.unit):
         own[line.slices][rule] = left[line.slices][rule] = 0
         left[_beyond(line, atoms, drawing.unit, left).slices] = 0
-        if places := [place for place in _second_lines(drawing, line) if (place & line.moved(window.corner)).area]:
+        if places := [
+            place for place in _second_lines(drawing, line, own, window) if (place & line.moved(window.corner)).area
+        ]:
             ruled = np.argwhere(rule) @ np.array([1j, 1]) + line.corner + window.corner
             strays += [place for place in places if place.holds(ruled).any()]
     box = (Rect.around(own.view(bool)) if own.any() else atoms).moved(window.corner)
@@ -131,12 +133,19 @@ def _beyond(rule: Rect, atoms: Rect, unit: float, window: Ink) -> Rect:
     return next((side for side in sides if not (side & inner).area), Rect(0, 0, 0, 0))
 
 
-def _second_lines(drawing: Drawing, rule: Rect) -> list[Rect]:
-    """Where a rule would have passed for the second line of a multiple bond that runs along it."""
+def _second_lines(drawing: Drawing, rule: Rect, own: Ink, window: Rect) -> Iterator[Rect]:
+    """Where a rule would have passed for the second line of a multiple bond that runs along it.
+
+    It may be further off if the bond is short of a line in `own`, which is the window's ink without the rule.
+    """
     across = 1 if rule.width < rule.height else 1j
     along = (bond for bond in drawing.bonds if abs(((bond.end.at - bond.begin.at) / across).real) < 0.3 * bond.length)
-    middles = ((bond.begin.at + bond.end.at) / 2 for bond in along if bond.kind.order > 1)
-    return [Rect(0, 0, 1, 1).moved(middle).grown(_SECOND_LINE * drawing.unit) for middle in middles]
+    reach = round(_FAR_SECOND_LINE * drawing.unit)
+    for bond in (bond for bond in along if bond.kind.order > 1):
+        middle = (bond.begin.at + bond.end.at) / 2
+        section = look_up(own, middle - window.corner + across * np.arange(-reach, reach + 1))
+        is_short = np.count_nonzero(section[1:] > section[:-1]) < bond.kind.order
+        yield Rect(0, 0, 1, 1).moved(middle).grown(reach if is_short else _SECOND_LINE * drawing.unit)
 
 
 def _pieces(left: Ink, own: Ink, unit: float) -> tuple[list[tuple[Rect, float]], list[complex]]:

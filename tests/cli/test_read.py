@@ -75,8 +75,8 @@ def test_a_named_file_that_is_no_picture_is_reported(molgraph, crops):
 
 
 def test_the_users_abbreviations_are_used(molgraph):
-    draw("a.png", "Cc1ccccc1", label="Qz")
-    Path("mine.tsv").write_text("Qz\t*C1CC1\n")
+    draw("a.png", "Cc1ccccc1", label="Qh")
+    Path("mine.tsv").write_text("Qh\t*C1CC1\n")
     [unknown] = json.loads(molgraph("read", "a.png", "--format", "json").stdout)
     [known] = json.loads(molgraph("read", "a.png", "--format", "json", "--abbreviations", "mine.tsv").stdout)
     assert unknown["flags"]

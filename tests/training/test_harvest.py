@@ -38,7 +38,7 @@ def taught(folder):
         (wanted,) = molecules(true_graph(tile), tile, abbreviations)
         sight = reader.see(tile.ink)
         assert np.linalg.norm(tile.xy[:, None] - sight.xy, axis=2).min(1).max() < 4
-        (seen,) = molecules(reader.judge(sight), tile, abbreviations)
+        (seen,) = molecules(reader.judge(*sight), tile, abbreviations)
         found.add(wanted)
         if match(seen, wanted).graph:  # A coarse copy may be misread, which is why it is worth learning.
             shown.add(wanted)

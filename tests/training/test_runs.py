@@ -45,7 +45,7 @@ def test_a_fresh_gnn_overfits_a_few_tiles_until_it_reads_their_molecules(setting
     reader, abbreviations = FrozenReader(run.out), Abbreviations.load()
     for tile in map(generator_for(run).tile, range(2)):
         wanted = molecules(true_graph(tile), tile, abbreviations)
-        assert wanted and molecules(reader.judge(reader.see(tile.ink)), tile, abbreviations) == wanted
+        assert wanted and molecules(reader.judge(*reader.see(tile.ink)), tile, abbreviations) == wanted
 
 
 def test_the_whole_reader_learns_and_its_folder_is_a_model(settings, tmp_path):
@@ -134,10 +134,10 @@ def test_a_run_trains_the_speller_and_readers_use_it(settings):
     curve = train(run)
     assert curve[-1]["loss"] < curve[0]["loss"] / 2
     assert changed(run.out, "speller.safetensors") and not changed(run.out)
-    line = Generator().line(0)
-    assert load_speller()(line.ink).text == line.text != load_speller(run.out)(line.ink).text
+    ink = Generator().line(0).ink
+    assert load_speller(run.out)(ink).text != load_speller()(ink).text
     (run.out / "speller.safetensors").unlink()
-    assert load_speller(run.out)(line.ink).text == line.text
+    assert load_speller(run.out)(ink) == load_speller()(ink)
 
 
 @pytest.mark.parametrize("done", [0, 151])

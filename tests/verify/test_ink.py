@@ -6,6 +6,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from molgraph.networks import load_speller
+from molgraph.recognise.classes import Edge
 from molgraph.verify.ink import audit
 from molgraph.verify.numbering import atom_numbers
 from tests.sketch import UNIT, hexagon, inked, site, sketch
@@ -45,6 +46,18 @@ def test_what_lies_beyond_a_rule_belongs_to_the_next_cell(is_ruled):
         cv2.line(page, (x + 12, 0), (x + 12, len(page)), 255)
     found = audit(drawing, page, [])
     assert bool(found.strays or found.marginalia) != is_ruled
+
+
+@pytest.mark.parametrize("has_inner_line", [True, False])
+def test_a_rule_is_not_the_second_line_of_a_double_bond(has_inner_line):
+    drawing, page = ring()
+    index = max(range(6), key=lambda k: (drawing.bonds[k].begin.at + drawing.bonds[k].end.at).real)
+    drawing.bonds[index] = drawing.bonds[index]._replace(kind=Edge.DOUBLE)
+    x, y = round(drawing.bonds[index].begin.at.real), round(CENTRE.imag)
+    cv2.line(page, (x + 11, 0), (x + 11, len(page)), 255)
+    if has_inner_line:
+        cv2.line(page, (x - 6, y - 9), (x - 6, y + 9), 255)
+    assert bool(audit(drawing, page, []).strays) != has_inner_line
 
 
 def numbered(texts, label=""):
