@@ -8,6 +8,7 @@ from rdkit import Chem
 
 import molgraph
 from molgraph import Flag
+from molgraph.locate.scale import measure_units
 from molgraph.recognise.classes import Edge
 from molgraph.recognise.doubles import mend_double_bonds
 from molgraph.structure import Kind, Status
@@ -109,10 +110,11 @@ def test_on_its_side(read, smiles, turns):
     assert_accepted(read(np.rot90(draw(smiles), turns)), smiles)
 
 
-def test_a_large_molecule_in_hairlines_is_read_at_its_own_scale(read):
-    smiles = "O" + "c1ccc(cc1)C(=O)NCC" * 12 + "O"
-    picture = draw(smiles, bond=40)
-    assert read(np.pad(picture, ((900, 900), (0, 0)), constant_values=255)).smiles == canonical(smiles)
+def test_a_large_molecule_is_not_shrunk_until_its_strokes_fade(networks):
+    ink, shown = np.pad(255 - draw("O" + "c1ccc(cc1)C(=O)NCC" * 12 + "O", bond=40), ((900, 900), (0, 0))), []
+    [unit] = measure_units([ink], lambda inks: shown.extend(inks) or networks.locate(inks))
+    assert min(picture.max() for picture in shown) > 110
+    assert unit == pytest.approx(40, rel=0.25)
 
 
 @pytest.mark.parametrize("smiles", [DRUG, "CCCCCCOc1ccc(cc1)CCCC", "c1ccc2cc3ccccc3cc2c1"])
