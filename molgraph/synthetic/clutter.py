@@ -2,7 +2,7 @@
 
 import cv2
 
-from molgraph.recognise.classes import GLYPHS, Edge, Mark
+from molgraph.recognise.classes import Edge
 from molgraph.synthetic import prose, vocabulary
 from molgraph.synthetic.dice import Dice
 from molgraph.synthetic.geometry import corners, direction, distance
@@ -17,8 +17,6 @@ def add_clutter(sketch: Sketch, invent: Dice, dice: Dice, reactions: float = 0.1
     low, high = corners(sketch.points())
     if invent.chance(0.2):
         _ion(sketch, _spot_near(low, high, sketch.style.bond, invent), invent)
-    for _ in range(invent.weighted({0: 12, 3: 1})):
-        _text_on_a_bond(sketch, _spot_near(low, high, 2 * sketch.style.bond, invent), invent)
     for _ in range(dice.weighted({0: 4, 1: 3, 2: 2, 3: 1, 6: 0.7})):
         under = complex((low + high).real / 2, high.imag + sketch.style.cap * dice.between(1.8, 3.5))
         at = under if dice.chance(0.25) else _spot_near(low, high, sketch.style.bond, dice)
@@ -51,17 +49,6 @@ def _ion(sketch: Sketch, at: complex, dice: Dice) -> None:
         sketch.write([row])
         if dice.chance(0.4):
             sketch.circles.append((row[0].centre - cap, max(2, 0.1 * cap), 255, cv2.FILLED))
-
-
-def _text_on_a_bond(sketch: Sketch, at: complex, dice: Dice) -> None:
-    """As `recognise.notes` shows the reader what stands beside a drawing: a formula whole, or an N and any glyph."""
-    text = vocabulary.ion(dice) if dice.chance(0.3) else "N~" + dice.one_of(GLYPHS)
-    style, row = sketch.style, move(set_row(text, sketch.style), at)
-    end = at - style.cap * dice.between(0.1, 0.3)
-    start = end - style.bond * dice.between(0.55, 0.9)
-    if row and _has_room(sketch, row, dice) and distance([start], sketch.points()) > 0.7 * style.bond:
-        sketch.line(start, end)
-        sketch.join(([sketch.mark(start, Mark.VERTEX)], sketch.write([row])), start, end, Edge.SINGLE)
 
 
 def _rules(sketch: Sketch, dice: Dice) -> None:
