@@ -34,6 +34,16 @@ def long_runs(mask: Ink, length: float, level: bool) -> Ink:
     return runs.reshape(rows.shape)[:, :-1]
 
 
+def is_spiky(piece: Ink) -> bool:
+    """Whether a piece of ink has the shape of an asterisk or a plus: even about its inked middle, with arms."""
+    if min(piece.shape) < max(5, 0.7 * max(piece.shape)) or not piece[len(piece) // 2, piece.shape[1] // 2]:
+        return False
+    hull = np.zeros_like(piece)
+    cv2.fillConvexPoly(hull, cv2.convexHull(cv2.findNonZero(piece)), 1)
+    is_even = np.count_nonzero(piece & piece[:, ::-1]) > 0.6 * np.count_nonzero(piece)
+    return bool(is_even and np.count_nonzero(piece) < 0.8 * np.count_nonzero(hull))
+
+
 def blots(mask: Ink) -> tuple[np.ndarray, dict[int, Rect]]:
     """Numbers the connected pieces of a mask, and gives the rectangle around each."""
     count, numbers, stats, _ = cv2.connectedComponentsWithStats(mask)

@@ -1,6 +1,6 @@
 """Finds the wedges in outline, and the crossed double bonds, that the reader took for plain double bonds.
 
-It also finds the optional double bonds that are none.
+It also finds the optional double bonds that are none, and the wavy bonds that leave one's geometry open.
 """
 
 import numpy as np
@@ -18,6 +18,9 @@ _BESIDE = np.linspace(0.25, 0.75, 21)[:, None], np.linspace(0.1, 0.36, 14) * np.
 """Shares of a bond's length, and units to each side of it."""
 _LABEL = 0.4
 """In units: how much of a bond a label hides."""
+_WAVE = np.linspace(0, 1, 25)[:, None], np.linspace(-0.14, 0.14, 41)
+_SWING, _GRAIN = 0.011, 0.42
+"""The least that makes a wave, in units and in pixels."""
 _TAPER = 1.8
 _SLACK = 0.15
 _WAIST = 0.6
@@ -64,3 +67,27 @@ def mend_partial_bonds(drawing: Drawing, page: Ink) -> None:
             inked = (look_up(page, probes) > INKED).any(2)
             if inked.all(1).any() and (inked.all(1) == inked.any(1)).all():
                 drawing.bonds[index] = bond._replace(kind=Edge.SINGLE)
+
+
+def mend_wavy_bonds(drawing: Drawing, page: Ink) -> None:
+    """So little of one shows between the N and the O of an oxime that the reader may take it for a straight line."""
+    doubled = {end.site for bond in drawing.bonds if bond.kind == Edge.DOUBLE for end in bond[:2]}
+    for index, bond in enumerate(drawing.bonds):
+        sites = bond.begin.site, bond.end.site
+        if bond.kind == Edge.SINGLE and not (sites[0].mark or sites[1].mark):
+            is_oxime = any(n.text == "N" and n in doubled and "O" in o.text for n, o in (sites, sites[::-1]))
+            if is_oxime and _swing(bond, drawing.unit, page) > max(_SWING, _GRAIN / drawing.unit):
+                drawing.bonds[index] = Bond(bond.begin, bond.end, Edge.WAVY, _CONFIDENCE)
+
+
+def _swing(bond: Bond, unit: float, page: Ink) -> float:
+    """How far the middle of its stroke strays from a smooth line, as a root mean square in units."""
+    (start, end), (along, across) = _visible(bond, 0.85 * unit), _WAVE
+    if bond.length <= 2 * _LABEL * unit:
+        return 0.0
+    inked = look_up(page, start + (end - start) * (along + 1j * across * unit / abs(end - start))) > INKED
+    rows = np.flatnonzero(inked.any(1) & ~inked[:, [0, -1]].any(1))
+    if len(rows) < 0.6 * len(along):
+        return 0.0
+    middles = inked[rows] @ across / inked[rows].sum(1)
+    return float(np.std(middles - np.polyval(np.polyfit(rows, middles, 2), rows)))

@@ -33,6 +33,8 @@ class Site:
     at: complex
     characters: tuple[Character, ...] = ()
     confidence: float = 1.0
+    is_small: bool = False
+    """An attachment that has no line across it, and so little ink."""
     text: str = field(init=False)
 
     def __post_init__(self) -> None:

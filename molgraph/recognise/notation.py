@@ -1,18 +1,15 @@
 """Adds to drawings what the reader has no class for: repeats, generic rings, hollow wedges and open bonds."""
 
-import re
 from collections.abc import Sequence
 
 from molgraph.pixels import Ink
 from molgraph.recognise.brackets import may_have_brackets, read_brackets
 from molgraph.recognise.circles import read_circles, ring_names
 from molgraph.recognise.classes import Mark
-from molgraph.recognise.doubles import mend_double_bonds, mend_partial_bonds
+from molgraph.recognise.doubles import mend_double_bonds, mend_partial_bonds, mend_wavy_bonds
 from molgraph.recognise.draft import Draft
-from molgraph.recognise.drawing import Drawing, Site
-
-_WRITTEN_CARBON = re.compile(r"C|C[HF]2?|[HF]2?C")
-_ASKEW = 0.2
+from molgraph.recognise.drawing import Drawing
+from molgraph.recognise.ends import attachments
 
 
 def with_notation(drawings: Sequence[Drawing], page: Ink) -> Sequence[Drawing]:
@@ -22,6 +19,7 @@ def with_notation(drawings: Sequence[Drawing], page: Ink) -> Sequence[Drawing]:
     for drawing in (drawing for drawing in drawings if drawing.bonds):
         mend_double_bonds(drawing, page)
         mend_partial_bonds(drawing, page)
+        mend_wavy_bonds(drawing, page)
     draft = Draft(drawings, page)
     read_circles(draft, [site for drawing in drawings for site in ring_names(drawing)])
     if likely := [drawing for drawing in drawings if drawing.bonds and may_have_brackets(drawing)]:
@@ -29,8 +27,8 @@ def with_notation(drawings: Sequence[Drawing], page: Ink) -> Sequence[Drawing]:
     _drop_stubs(draft)
     drawings = draft.drawings() if draft.strokes else drawings
     for drawing in drawings:
-        for site in _open_ends(drawing):
-            site.mark = Mark.ATTACHMENT
+        for site in attachments(drawing, page):
+            site.mark, site.is_small = Mark.ATTACHMENT, True
     return drawings
 
 
@@ -42,13 +40,3 @@ def _drop_stubs(draft: Draft) -> None:
         stubs = [end for end in ends if end.mark == Mark.VERTEX and len(draft.links(end)) == 1]
         for stub in stubs if len(ends) == len(stubs) + 1 else ():
             draft.remove(stub)
-
-
-def _open_ends(drawing: Drawing) -> list[Site]:
-    """In a formula whose carbons are written out, a level bond to nothing is no methyl group, nor are its like."""
-    links = {site: drawing.neighbours[site][0] for site in drawing.bare_ends}
-    ways = {site: (near.at - far.at) / drawing.unit for site, (_, near, far) in links.items() if far.site.text}
-    level = [links[site][2].site for site, way in ways.items() if abs(way.imag) < _ASKEW]
-    if not any(_WRITTEN_CARBON.fullmatch(label.text) for label in level):
-        return []
-    return [site for site, way in ways.items() if min(abs(way.real), abs(way.imag)) < _ASKEW]

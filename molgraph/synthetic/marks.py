@@ -12,7 +12,7 @@ from molgraph.synthetic.dice import Dice, turn
 from molgraph.synthetic.geometry import direction, distance
 from molgraph.synthetic.lettering import centres, move, on_the_line, set_row, way_out
 from molgraph.synthetic.sketch import Sketch
-from molgraph.synthetic.strokes import stroke, wave
+from molgraph.synthetic.strokes import arrowhead, stroke, wave
 
 _COUNTS = ("n", "n", "n", "m", "x", "y", "p", "q", "2", "3", "4", "5", "8", "1~2", "0-~3")
 _SHARES = ("0.~{}", "0.~{}~5", "{}~0", "{}~2", "1~0~{}")
@@ -27,7 +27,7 @@ def attachment(sketch: Sketch, point: complex, outwards: complex, room: float, d
         * min(style.bond * dice.between(0.3, 1.15), max(0.6 * room, style.bond / 4))
         * turn(dice.normal(5))
     )
-    match dice.weighted({"wave": 45, "fine": 20, "tilde": 11, "dashes": 16, "bead": 11}):
+    match dice.weighted({"wave": 45, "fine": 20, "tilde": 11, "dashes": 16, "bead": 11, "arrow": 6}):
         case "wave":
             stroke(sketch, Edge.WAVY, point - half, point + half, dice)
         case "fine":
@@ -38,6 +38,9 @@ def attachment(sketch: Sketch, point: complex, outwards: complex, room: float, d
             wave(sketch, point - 0.8 * half, point + 0.8 * half, periods, height, dice)
         case "dashes":
             stroke(sketch, Edge.DASHED, point - half, point + half, dice)
+        case "arrow":
+            arrowhead(sketch, point, -outwards * style.bond * dice.between(0.2, 0.4), dice)
+            return
         case "bead":
             radius = style.bond * dice.between(0.25, 0.6)
             _bead(sketch, point + outwards * radius, radius, dice)

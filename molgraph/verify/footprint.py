@@ -16,6 +16,7 @@ from molgraph.recognise.drawing import Drawing
 _HALF_WIDTHS = {Edge.SINGLE: 0.14, Edge.DOUBLE: 0.36, Edge.PARTIAL: 0.36, Edge.TRIPLE: 0.36, Edge.AROMATIC: 0.55}
 _WEDGE_HALF_WIDTH = 0.28
 _OVERHANG = 0.12
+_SMALL_MARK = 0.5
 _MARK_RADII = {Mark.ATTACHMENT: 1.0, Mark.BRACKET: 1.3, Mark.FLOATING: 0.2, Mark.VERTEX: 0.2}
 
 
@@ -30,7 +31,8 @@ def footprint(drawings: Sequence[Drawing], window: Rect, scale: float = 1) -> In
         for site in drawing.sites:
             if site.mark:
                 centre = int(site.at.real) - window.x0, int(site.at.imag) - window.y0
-                cv2.circle(mask, centre, round(scale * size * _MARK_RADII[site.mark]), 255, cv2.FILLED)
+                radius = _SMALL_MARK if site.is_small else _MARK_RADII[site.mark]
+                cv2.circle(mask, centre, round(scale * size * radius), 255, cv2.FILLED)
         for stroke in drawing.strokes:
             cv2.polylines(mask, [_pixels(stroke) - corner], False, 255, round(0.3 * size))
         for number in drawing.numbers:

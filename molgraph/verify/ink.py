@@ -14,6 +14,7 @@ from molgraph.recognise.classes import Edge, Mark
 from molgraph.recognise.draft import INKED
 from molgraph.recognise.drawing import Drawing
 from molgraph.verify.footprint import footprint
+from molgraph.verify.signs import signs_by_vertices
 
 # Lengths are in units.
 _CRACK = 0.1
@@ -67,6 +68,7 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
 
     pieces, specks = _pieces(left, own, drawing.unit)
     strays += _broken_lines(np.array(specks, complex) + window.corner, drawing)
+    marginalia += signs_by_vertices(drawing, inked, left, window.corner)
     for piece, gap in pieces:
         piece = piece.moved(window.corner)
         extent = max(piece.width, piece.height) / drawing.unit

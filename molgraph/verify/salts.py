@@ -25,9 +25,17 @@ _CLEARLY_NEARER = 1.3
 _LEGIBLE, _SURE, _CERTAIN = 0.5, 0.8, 0.995
 _USUAL_AMOUNT = 4
 _SALT_LIKE = re.compile(
-    r"(?<!C)H-?C([lI1]|\b)|^CH$|C[lI]+-?H|Br-?H|H-?Br|TFA|H2O|CO2H|COOH|SO[34]|PO4|^·[^·?(]{0,4}[A-Z]|^\d?(Na|Li|Ca|Mg)$|^\d?[A-Z][a-z]\d?\+$|^\d?(Cl|Br|X)[-⁻]$"
-    r"|(?i:sa[l1i]t|ch[l1i]or[il1]de|brom[il1]de|(ma[rf]|ma[l1i]e|sy[l1i]|tr|[l1i]f|ph|cet|xa[l1i]|ydr)ate$)"
+    r"""(?<!C)H-?C([lI1]|\b) | ^CH$ | C[lI]+-?H | Br-?H | H-?Br | TFA | H2O | CO2H | COOH | SO[34] | PO4
+    | ^[·.][^·.?(]{0,4}[A-Z] | ^\d?(FA|MSA|Na|Li|Ca|Mg)$ | ^\d?[A-Z][a-z]\d?\+$ | ^\d?(Cl|Br|X)[-⁻]$
+    | (?i: sa[l1i]t | ch[l1i]or[il1]de | brom[il1]de | iodide
+    | (ma[rf]|ma[l1i]e|sy[l1i]|tr|[l1i]f|ph|cet|xa[l1i]|ydr)ate$
+    | ^\W?(hemi|mono|di|bis)?([DL]-)?(
+        ([li]act|form|succin|mal|malon|glucon|adip|pamo|benzo|mandel|stear|aspart|glutam|perchlor|solv)ate
+        | (citr|tartar|form|acet|trifluoroacet|oxal|male|fumar|succin|mal|[li]act|sulfur|phosphor)icacid
+    )$)""",
+    re.VERBOSE,
 )
+"""Without its spaces."""
 _WORD = re.compile(r"[a-z]{5}")
 """A name such as fumarate does not tell how much there is."""
 _MOLECULAR_FORMULA = re.compile(r"C\d\dH\d\d?([BCFINOPS][lIr]?\d?)+")

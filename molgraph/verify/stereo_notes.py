@@ -15,7 +15,8 @@ _QUALIFIER = re.compile(
     r"""\(\+ | ± | \+/?-  # (+), (±), +/-
     | \*[RS] | [RS]\* | (\bor|\band|&)\ ?\d
     | ^\(?(R(\ ?or\ ?|.)?S | S(\ ?or\ ?|.)?R | E(\ ?or\ ?|.)?Z | dl | DL)(?![A-Za-z])
-    | (?i: ^\(?(rac | rel(?![b-z]) | cis | trans) | acem | mix | somer | nant | nknown | elative)""",
+    | (?i: ^\(?(rac | rel(?![b-z]) | cis | trans | ent-) | acem | mix | somer | stereomer | pimer | nant | elative
+    | nknown | ndetermined | nassigned | ssumed | rbitrar | entative)""",
     re.VERBOSE,
 )
 _AMPERSAND = re.compile(r"[8?][1-4]")

@@ -22,6 +22,7 @@ _ATOM = re.compile(
 _CHARGE = re.compile("([²³⁴]?)([⁺⁻])")
 _ELEMENTS = {Chem.GetPeriodicTable().GetElementSymbol(number) for number in range(1, 84)}
 _ELEMENTS -= {"Ar", "V", "W", "Y", "Rb", "Re"}  # in a patent, these are variables
+_MAY_BE_LINKERS = ("Co", "Cs", "Os", "La", "Ga", "Ta", "Yb")  # CO, CS or OS; a variable with its index
 _END_ATOMS = {*VALENCES[0], "Na", "K", "Cu", "Ag", "Au", "At", "Tl"} - {"B", "P"}  # plausible with one bond
 _GENERIC = re.compile(rf"R|Ar|[XYZQ]|[{INDEX}]|[)\]](?:{OPEN_COUNT.pattern})|^[A-Z][\d{RAISED_DIGITS}']*$|alk|aryl")
 _SUBSCRIPT = re.compile(rf"(?<=[)\]])(?:{OPEN_COUNT.pattern}|[a-j](?![a-z]))")
@@ -135,7 +136,7 @@ def _lone_atom(text: str, links: tuple[Link, ...]) -> Group | None:
     mol = Chem.Mol(single_atom(symbol, mass, charge, ()).mol)
     if hydrogens := [int(count or 1) for count in match.group("before", "after") if count is not None]:
         mol.GetAtomWithIdx(0).SetIntProp("drawn_hydrogens", sum(hydrogens))
-    doubtful = text == "T" or (text in ("Co", "Cs", "Os") and bonds == 2)  # a variable; CO, CS or OS
+    doubtful = text in ("T", "K") or (text in _MAY_BE_LINKERS and bonds == 2)
     flags = frozenset([Flag.AMBIGUOUS_LABEL] if doubtful else [])
     return Group(mol, tuple(Port(0, link.order) for link in links), flags, (text.rindex(match["symbol"]),))
 

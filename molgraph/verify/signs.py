@@ -1,0 +1,56 @@
+"""Notices small marks that change what a drawing means, and that the reader passes over as it does punctuation."""
+
+from collections.abc import Iterator
+from itertools import compress
+
+import numpy as np
+
+from molgraph.locate.furniture import Furniture
+from molgraph.locate.masks import is_spiky, outlines
+from molgraph.locate.rect import Rect
+from molgraph.pixels import Ink
+from molgraph.recognise.classes import Mark
+from molgraph.recognise.drawing import Drawing
+
+_IN_A_RING, _ON_A_BOND = 1.15, 0.1
+"""In bond lengths: from the ring's atoms, and from the bond."""
+
+# Lengths are in units.
+_SIGN = (0.1, 0.45)
+_MINUS, _ON_A_GLYPH = 0.18, 0.2
+_BY_A_VERTEX = 0.45
+_BRACKET_REACH, _CORNER, _INDEX = 2.0, 0.6, 1.2
+
+
+def signs_by_vertices(drawing: Drawing, inked: Ink, left: Ink, corner: complex) -> Iterator[Rect]:
+    """Loose pluses, minuses and asterisks. `inked` is a window at `corner`, and `left` what the graph leaves of it."""
+    unit = drawing.unit
+    small = [piece for piece in outlines(inked) if _SIGN[0] < max(piece.width, piece.height) / unit < _SIGN[1]]
+    vertices = np.array([site.at for site in drawing.sites if site.mark == Mark.VERTEX], complex)
+    glyphs = np.array([character.at for site in drawing.sites for character in site.characters], complex)
+    centres = np.array([piece.centre for piece in small], complex)[:, None] + corner
+    distances = abs(centres - vertices) / unit
+    is_near = (distances < _BY_A_VERTEX).any(1) | ((distances < _IN_A_RING * drawing.bond_length / unit).sum(1) > 4)
+    for piece in compress(small, is_near & (abs(centres - glyphs) > _ON_A_GLYPH * unit).all(1)):
+        is_minus = piece.width > max(_MINUS * unit, 3 * piece.height) and left[piece.slices].all(1).any()
+        if (is_minus or is_spiky(inked[piece.slices])) and not _is_on_a_bond(piece.centre + corner, drawing):
+            yield piece.moved(corner)
+
+
+def _is_on_a_bond(point: complex, drawing: Drawing) -> bool:
+    """As the rungs of a hashed one are."""
+    seen = ((point - bond.begin.at) / (bond.end.at - bond.begin.at) for bond in drawing.bonds)
+    return any(0 < at.real < 1 and abs(at.imag) < _ON_A_BOND for at in seen)
+
+
+def has_indexed_brackets(box: Rect, unit: float, furniture: Furniture) -> bool:
+    """Whether brackets around a whole drawing have a count or a charge. With neither, they mark an intermediate."""
+    around = box.grown(_BRACKET_REACH * unit)
+    uprights = [line for line in furniture.lines if line.height > 0.9 * box.height and line & around == line]
+    lefts = [line for line in uprights if line.x1 <= box.x0 + unit / 2]
+    for right in (line for line in uprights if line.x0 >= box.x1 - unit / 2):
+        if any(abs(left.y0 - right.y0) + abs(left.y1 - right.y1) < _CORNER * unit for left in lefts):
+            corners = right.x1 + 1j * np.array([right.y0, right.y1])
+            marks = (mark for mark in furniture.texts + furniture.pluses if mark.x1 > right.x1 + _SIGN[0] * unit)
+            return any(mark.width < _INDEX * unit and mark.distances(corners).min() < _CORNER * unit for mark in marks)
+    return False
