@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from rdkit import Chem, rdBase
+from rdkit.Chem import rdDepictor
 from rdkit.Chem.Draw import rdMolDraw2D
 
 _DOUBTFUL = 0.9
@@ -47,6 +49,8 @@ def _draw(drawer: rdMolDraw2D.MolDraw2D, molblock: str, atoms: _Colours, bonds: 
         if atom.HasProp("molFileAlias"):
             atom.SetProp("_displayLabel", atom.GetProp("molFileAlias"))
     _keep_brackets(mol)
+    if mol.GetNumAtoms() and len(np.unique(mol.GetConformer().GetPositions(), axis=0)) < mol.GetNumAtoms():
+        rdDepictor.Compute2DCoords(mol)  # A bond between two atoms in one place has no direction to be drawn in.
     Chem.ReapplyMolBlockWedging(mol)
     mol = rdMolDraw2D.PrepareMolForDrawing(mol, addChiralHs=False, wedgeBonds=False)
     options = drawer.drawOptions()

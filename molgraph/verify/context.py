@@ -11,6 +11,7 @@ from molgraph.locate.furniture import find_furniture, is_in_prose
 from molgraph.locate.masks import outlines
 from molgraph.locate.rect import Rect
 from molgraph.recognise.draft import INKED
+from molgraph.recognise.drawing import Drawing
 from molgraph.text import Note, PageText
 from molgraph.verify import captions, plausible, tables
 from molgraph.verify.compound import Compound
@@ -19,7 +20,7 @@ from molgraph.verify.neighbours import REACH
 from molgraph.verify.part import Part
 from molgraph.verify.salts import Salts
 
-_SURE = 0.9
+_LIKELY, _SURE = 0.3, 0.9
 
 # Lengths are in units.
 _DOT, _ON_A_LETTER, _AROUND = 0.18, 0.1, 0.45
@@ -63,8 +64,8 @@ class Context:
             ions = self._ions_that_make_up(phrase)
             if ions or self.single or phrase in headings or self._is_by_a_drawing(phrase):
                 note = self.text.spell(phrase)
-                is_salt = note.confidence > _SURE and parse_ions(note.text, self.abbreviations)
-                yield from [note] if is_salt or not ions else ions
+                is_surer = any(ion.confidence < _SURE for ion in ions) or parse_ions(note.text, self.abbreviations)
+                yield from [note] if not ions or (note.confidence > _SURE and is_surer) else ions
 
     def _is_by_a_drawing(self, phrase: Rect) -> bool:
         """Wide spaces break a line of prose into phrases, which say nothing of a drawing."""
@@ -78,17 +79,15 @@ class Context:
         """The counter-ions already read in a phrase, if they are all there is to it."""
         for part in self.parts:
             unit = part.drawing.unit
-            if ions := [ion for ion in part.ions if phrase.holds(ion.points).all() and ion.confidence > 0.9]:
+            if ions := [ion for ion in part.ions if phrase.holds(ion.points).all() and ion.confidence > _LIKELY]:
                 read = np.concatenate([ion.points for ion in ions]) - phrase.corner
                 pieces = outlines(np.greater(self.left[phrase.slices], INKED).view(np.uint8))
                 letters = (piece for piece in pieces if max(piece.width, piece.height) > _DOT * unit)
                 if all(letter.distances(read).min() < _ON_A_LETTER * unit for letter in letters):
-                    return [
-                        Note(
-                            Rect.spanning(ion.points).grown(_AROUND * unit) & phrase,
-                            ion_text(glyphs_of(ion.sites[0])),
-                            ion.confidence,
-                        )
-                        for ion in ions
-                    ]
+                    return [_as_note(ion, phrase) for ion in ions]
         return []
+
+
+def _as_note(ion: Drawing, phrase: Rect) -> Note:
+    box = Rect.spanning(ion.points).grown(_AROUND * ion.unit) & phrase
+    return Note(box, ion_text(glyphs_of(ion.sites[0])), ion.confidence)

@@ -23,7 +23,10 @@ from molgraph.verify import plausible
 from molgraph.verify.edges import Bounds, is_cut_off
 from molgraph.verify.ink import Audit, audit, touch
 from molgraph.verify.numbering import atom_numbers
+from molgraph.verify.respelling import is_spelt_otherwise
 
+_IF_SPELT_OTHERWISE = 0.5
+"""Further voters are asked, and any that sees the label as the speller does will win."""
 _WORTH_NUMBERING = 0.3
 _STRAY_REACH = 0.8
 """In units."""
@@ -85,7 +88,10 @@ def examine(
             Flag.LOW_RESOLUTION: drawing.unit < _LEAST_UNIT,
         }
         flags |= plausible.doubts(drawing, mol) | {flag for flag, holds in doubts.items() if holds}
-        parts.append(Part(drawing, found.box, mol, flags, drawing.confidence, found.strays, found.marginalia, ions))
+        confidence = drawing.confidence
+        if not flags and confidence > _IF_SPELT_OTHERWISE and is_spelt_otherwise(drawing, page, spell):
+            confidence = _IF_SPELT_OTHERWISE
+        parts.append(Part(drawing, found.box, mol, flags, confidence, found.strays, found.marginalia, ions))
     clusters = connected(parts, [pair for pair in combinations(parts, 2) if _may_be_one(*pair, page)])
     return [[part.flagged(Flag.DISCONNECTED) for part in cluster] if cluster[1:] else cluster for cluster in clusters]
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import chain, combinations, permutations
 from math import lcm
 
@@ -36,6 +37,8 @@ _SALT_LIKE = re.compile(
     re.VERBOSE,
 )
 """Without its spaces."""
+_FORMULA_LIKE = re.compile(r"\W?\d?([A-HJ-UW-Z][A-Za-z\d]{2,9})")
+_NEARLY = 0.66
 _WORD = re.compile(r"[a-z]{5}")
 """A name such as fumarate does not tell how much there is."""
 _MOLECULAR_FORMULA = re.compile(r"C\d\dH\d\d?([BCFINOPS][lIr]?\d?)+")
@@ -81,8 +84,16 @@ class Salts:
     def _mentions(self) -> list[tuple[Note, list[Ion]]]:
         """The notes that name a salt, with their ions where those are known."""
         parsed = ((note, parse_ions(note.text, self.abbreviations)) for note in self.notes)
-        named = ((note, ions) for note, ions in parsed if ions or _is_salt_like(note.text.replace(" ", "")))
+        named = ((note, ions) for note, ions in parsed if ions or self._is_salt_like(note))
         return [(note, [] if _WORD.search(note.text) else ions) for note, ions in named]
+
+    def _is_salt_like(self, note: Note) -> bool:
+        """By its wording, or by being hard to read and nearly a known ion."""
+        text = note.text.replace(" ", "")
+        if _SALT_LIKE.search(text):
+            return not _MOLECULAR_FORMULA.fullmatch(text)
+        formula = _FORMULA_LIKE.fullmatch(text) if note.confidence < _SURE else None
+        return bool(formula and get_close_matches(formula[1], self.abbreviations.ions, 1, _NEARLY))
 
     def _add_written(self, compound: Compound, note: Note, ions: Sequence[Ion]) -> None:
         """An open amount, as in xHCl, has no SMILES, and gives only a flag."""
@@ -134,10 +145,6 @@ class Salts:
 
     def _is_ion(self, part: Part) -> bool:
         return part.mol is not None and is_counter_ion(part.mol, self.abbreviations)
-
-
-def _is_salt_like(text: str) -> bool:
-    return bool(_SALT_LIKE.search(text)) and not _MOLECULAR_FORMULA.fullmatch(text)
 
 
 def _doubt(compounds: Iterable[Compound]) -> None:

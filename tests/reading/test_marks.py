@@ -9,7 +9,9 @@ from PIL import Image, ImageDraw, ImageFont
 from rdkit.Chem.Draw import rdMolDraw2D
 
 from molgraph.flags import Flag
-from tests.drawing import canonical, laid_out
+from molgraph.reading import Reader
+from molgraph.text.spelling import Spelling
+from tests.drawing import canonical, draw, labelled, laid_out
 
 BOND, MARGIN = 60, 250
 TOLUENE, BASE, CHIRAL = "Cc1ccc(Cl)cc1", "NCCc1ccccc1", "C[C@H](N)c1ccc(Cl)cc1"
@@ -124,6 +126,20 @@ def test_a_short_wave_leaves_an_oxime_open(outcome, height):
 def test_a_salt_that_is_named_is_flagged(outcome, word):
     drawing = Marked(BASE)
     assert outcome(drawing.write(word, drawing.corner + 30 - 40j, "lm"))[1] == (Flag.UNCLEAR_SALT,)
+
+
+@pytest.mark.parametrize(("spelt", "confidence", "flags"), [("H5O", 0.4, 1), ("CF3C0ZH", 0.5, 1), ("H5O", 0.99, 0)])
+def test_a_note_that_is_hard_to_read_and_nearly_a_salt_is_flagged(networks, spelt, confidence, flags):
+    drawing, reader = Marked(BASE), Reader(networks, speller=lambda _: Spelling(spelt, confidence))
+    [structure] = reader.read_images([np.array(drawing.write("xyz", drawing.corner + 60 - 40j, "lm"))])
+    assert structure.flags == (Flag.UNCLEAR_SALT,) * flags
+
+
+@pytest.mark.parametrize(("spelt", "is_flagged"), [("CO2CH3", False), ("-CO2CH3", False), ("CO2CH2CH3", True)])
+def test_a_long_label_that_the_speller_reads_otherwise_is_flagged(networks, spelt, is_flagged):
+    picture = draw(labelled("Clc1ccc(cc1)*", "CO<sub>2</sub>CH<sub>3</sub>"))
+    [structure] = Reader(networks, speller=lambda _: Spelling(spelt, 0.99)).read_images([picture])
+    assert (structure.smiles, bool(structure.flags)) == (canonical("Clc1ccc(cc1)C(=O)OC"), is_flagged)
 
 
 @pytest.mark.parametrize("words", ["assumed", "ent-", "+ epimer", "arbitrarily assigned", "diastereomer 1"])
