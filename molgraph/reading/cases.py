@@ -16,7 +16,7 @@ from molgraph.reading.sheet import Sheet
 from molgraph.recognise.decode import decode
 from molgraph.recognise.supergraph import Supergraph
 from molgraph.recognise.view import Look, View
-from molgraph.structure import Vote
+from molgraph.structure import KIND_FLAGS, Vote
 from molgraph.text import Spell
 from molgraph.verify.edges import Bounds
 from molgraph.verify.ink import has_gap
@@ -109,7 +109,8 @@ def _wary_of_gaps(case: Case, clusters: list[list[Part]]) -> list[list[Part]]:
     """The scout may close a ring across a gap, and be sure of it."""
 
     def doubted(part: Part) -> Part:
-        is_suspect = part.confidence > _DESPITE_A_GAP and has_gap(part.drawing, case.sheet.ink)
+        is_molecule = KIND_FLAGS.keys().isdisjoint(part.flags)
+        is_suspect = is_molecule and part.confidence > _DESPITE_A_GAP and has_gap(part.drawing, case.sheet.ink)
         return replace(part, confidence=_DESPITE_A_GAP) if is_suspect else part
 
     return [list(map(doubted, cluster)) for cluster in clusters]

@@ -47,7 +47,7 @@ def is_settled(votes: Sequence[Vote]) -> bool:
         return True
     if earlier and all(_INCURABLE.intersection(vote.flags) for vote in votes):
         return True
-    if last.confidence > _SURE and _is_repeat(last, [vote for vote in earlier if vote.confidence > _SURE]):
+    if last.confidence > _TRUSTED and _is_repeat(last, [vote for vote in earlier if vote.confidence > _TRUSTED]):
         return True  # Any fault is the drawing's own.
     if not last.smiles or last.confidence < _SURE or MISREAD.intersection(last.flags):
         return False

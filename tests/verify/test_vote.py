@@ -38,10 +38,10 @@ def test_a_sure_scout_is_not_overruled_by_one_look_that_is_little_surer():
     assert not is_settled([scout, reading("C=CO", confidence=0.95)])
 
 
-def test_a_fault_that_two_sure_readings_share_is_the_drawings_own():
+def test_a_fault_that_two_fair_readings_share_is_the_drawings_own():
     assert is_settled([reading("CNC", Flag.HYDROGEN_COUNT)] * 2)
     assert not is_settled([reading("CNC", Flag.HYDROGEN_COUNT)])
-    assert not is_settled([reading("CNC", Flag.HYDROGEN_COUNT, confidence=0.85)] * 2)
+    assert not is_settled([reading("CNC", Flag.HYDROGEN_COUNT, confidence=0.7)] * 2)
 
 
 def test_a_plausible_minority_beats_an_implausible_majority():
