@@ -12,6 +12,7 @@ from molgraph.annotate.places import Places, find_places
 from molgraph.annotate.reactions import find_scheme
 from molgraph.annotate.sections import find_headings
 from molgraph.annotate.tables import link_substituents
+from molgraph.annotate.wording import heed_wording
 from molgraph.chem.labels import Abbreviations
 from molgraph.errors import MolgraphError
 from molgraph.findings import Findings, Heading, Scheme
@@ -41,7 +42,8 @@ def conclude(
     places = _or_else([Places() for _ in each], find_places, page, roles)
     unlabelled: list[str | None] = [None for _ in each]
     labels, titles = _or_else((unlabelled, [Title() for _ in each]), find_labels, page, places)
-    checks = _or_else([Check() for _ in each], check_page, page, places, titles)  # It may change a compound.
+    _or_else(None, heed_wording, page, places, titles)  # This and the checks may change a compound.
+    checks = _or_else([Check() for _ in each], check_page, page, places, titles)
     structures = [
         replace(
             sheet.structure(compound),

@@ -15,7 +15,7 @@ _WRITTEN_CARBON = re.compile(r"C|C[HF]2?|[HF]2?C")
 
 # Lengths are in units.
 _ASKEW = 0.2
-_BACK = np.arange(-0.1, 0.61, 0.05)
+_BACK = np.arange(0, 0.61, 0.05)
 """From the end towards its atom."""
 _IS_HEAD, _IS_SHAFT = _BACK < 0.36, _BACK > 0.44
 _PITCH = 0.01
@@ -35,11 +35,11 @@ def attachments(drawing: Drawing, page: Ink) -> list[Site]:
 
 
 def _has_head(end: complex, way: complex, page: Ink) -> bool:
-    """Whether a stroke ends in an arrowhead or a knob. Ink that reaches further is a neighbour's."""
+    """Whether a stroke ends in an arrowhead or a knob. Ink that reaches further, or is thin, is a neighbour's."""
     probes = end + way * (1j * _ACROSS - _BACK[:, None])
     inked = (look_up(page, probes) > INKED) & Rect.of(page).holds(probes)
     widths = _PITCH * inked.sum(1) * ~inked[:, [0, -1]].any(1)
-    head, shaft = widths[_IS_HEAD].max(), widths[_IS_SHAFT].max()
+    head, shaft = np.sort(widths[_IS_HEAD])[-2], widths[_IS_SHAFT].max()
     return bool(shaft and head > max(_TIMES_THE_SHAFT * shaft, shaft + _BARBS))
 
 
