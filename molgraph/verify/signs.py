@@ -26,8 +26,6 @@ def signs_by_vertices(drawing: Drawing, inked: Ink, left: Ink, corner: complex) 
     """Loose pluses, minuses and asterisks. `inked` is a window at `corner`, and `left` what the graph leaves of it."""
     unit = drawing.unit
     around = Rect.spanning(drawing.points - corner).grown((_BY_A_VERTEX + _SIGN[1] / 2) * unit) & Rect.of(inked)
-    if not left[around.slices].any():
-        return
     pieces = (piece.moved(around.corner) for piece in outlines(inked[around.slices]))
     small = [piece for piece in pieces if _SIGN[0] < max(piece.width, piece.height) / unit < _SIGN[1]]
     vertices = np.array([site.at for site in drawing.sites if site.mark == Mark.VERTEX], complex)
