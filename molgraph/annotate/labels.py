@@ -106,7 +106,7 @@ class _Labeller:
         if is_worded(number):
             return not own.is_in_scheme
         if not number.isdigit():
-            is_within = any((spot.box & compound.box).area == spot.box.area for compound in self.page.compounds)
+            is_within = any(compound.box.encloses(spot.box) for compound in self.page.compounds)
             return len(number) > 1 or (is_usual and not is_within)
         height, width = self.page.ink.shape
         off_centre = abs(spot.box.centre.real / width - 0.5)

@@ -75,6 +75,9 @@ class Rect(NamedTuple):
     def __and__(self, other: Rect) -> Rect:
         return Rect(max(self.x0, other.x0), max(self.y0, other.y0), min(self.x1, other.x1), min(self.y1, other.y1))
 
+    def encloses(self, other: Rect) -> bool:
+        return self & other == other
+
     def gap(self, other: Rect) -> float:
         """The distance between two rectangles; 0 where they overlap."""
         shared = self & other

@@ -82,9 +82,9 @@ def mend_wavy_bonds(drawing: Drawing, page: Ink) -> None:
 
 def _swing(bond: Bond, unit: float, page: Ink) -> float:
     """How far the middle of its stroke strays from a smooth line, as a root mean square in units."""
-    (start, end), (along, across) = _visible(bond, 0.85 * unit), _WAVE
     if bond.length <= 2 * _LABEL * unit:
         return 0.0
+    (start, end), (along, across) = _visible(bond, 0.85 * unit), _WAVE
     inked = look_up(page, start + (end - start) * (along + 1j * across * unit / abs(end - start))) > INKED
     rows = np.flatnonzero(inked.any(1) & ~inked[:, [0, -1]].any(1))
     if len(rows) < 0.6 * len(along):

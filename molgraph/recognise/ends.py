@@ -1,6 +1,7 @@
 """Finds the ends of bonds that the reader took for methyl groups, but that are marked as places of attachment."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
 from molgraph.recognise.classes import Edge
 from molgraph.recognise.draft import INKED
-from molgraph.recognise.drawing import Drawing, Site
+from molgraph.recognise.drawing import Bond, Drawing, End, Site
 
 _WRITTEN_CARBON = re.compile(r"C|C[HF]2?|[HF]2?C")
 
@@ -18,6 +19,7 @@ _ASKEW = 0.2
 _BACK = np.arange(0, 0.61, 0.05)
 """From the end towards its atom."""
 _IS_HEAD, _IS_SHAFT = _BACK < 0.36, _BACK > 0.44
+_ROOM_FOR_A_HEAD = 0.8
 _PITCH = 0.01
 _ACROSS = np.arange(-0.22, 0.221, _PITCH)
 _BARBS = 0.07
@@ -26,12 +28,17 @@ _TIMES_THE_SHAFT = 2.3
 
 
 def attachments(drawing: Drawing, page: Ink) -> list[Site]:
-    links = {site: drawing.neighbours[site][0] for site in drawing.bare_ends}
-    ways = {site: (near.at - far.at) / bond.length for site, (bond, near, far) in links.items()}
-    plain = [site for site, (bond, _, _) in links.items() if bond.kind == Edge.SINGLE]
-    marked = [site for site in plain if _has_asterisk(site.at + ways[site] * _BEYOND * drawing.unit, drawing, page)]
-    long = (site for site in plain if links[site][0].length > (_BACK[-1] + _ASKEW) * drawing.unit)
-    return [*marked, *(site for site in long if _has_head(site.at, ways[site] * drawing.unit, page)), *_open(drawing)]
+    links = [drawing.neighbours[site][0] for site in drawing.bare_ends]
+    marked = [near.site for bond, near, far in links if _is_marked(bond, near, far, drawing, page)]
+    return marked + _open(links, drawing.unit)
+
+
+def _is_marked(bond: Bond, near: End, far: End, drawing: Drawing, page: Ink) -> bool:
+    if bond.kind != Edge.SINGLE:
+        return False
+    way = (near.at - far.at) / bond.length * drawing.unit
+    is_long = bond.length > _ROOM_FOR_A_HEAD * drawing.unit
+    return _has_asterisk(near.at + way * _BEYOND, drawing, page) or (is_long and _has_head(near.at, way, page))
 
 
 def _has_head(end: complex, way: complex, page: Ink) -> bool:
@@ -48,7 +55,7 @@ def _has_asterisk(at: complex, drawing: Drawing, page: Ink) -> bool:
     window = Rect(0, 0, 1, 1).moved(at).grown(_ASTERISK * drawing.unit) & Rect.of(page)
     inked = np.greater(page[window.slices], INKED).view(np.uint8)
     pieces = outlines(inked) if window.area else []
-    loose = [piece for piece in pieces if piece & Rect.of(inked).grown(-1) == piece]
+    loose = [piece for piece in pieces if Rect.of(inked).grown(-1).encloses(piece)]
     if len(loose) != 1 or len(pieces) > 2 or loose[0].moved(window.corner).holds(drawing.points).any():
         return False
     sign = inked[loose[0].slices]
@@ -60,11 +67,9 @@ def _is_cross(sign: Ink) -> bool:
     return bool(sign.all(0).any() and sign.all(1).any())
 
 
-def _open(drawing: Drawing) -> list[Site]:
+def _open(links: Sequence[tuple[Bond, End, End]], unit: float) -> list[Site]:
     """In a formula whose carbons are written out, a level bond to nothing is no methyl group, nor are its like."""
-    links = {site: drawing.neighbours[site][0] for site in drawing.bare_ends}
-    ways = {site: (near.at - far.at) / drawing.unit for site, (_, near, far) in links.items() if far.site.text}
-    level = [links[site][2].site for site, way in ways.items() if abs(way.imag) < _ASKEW]
-    if not any(_WRITTEN_CARBON.fullmatch(label.text) for label in level):
+    ways = [(near.site, far.site.text, (near.at - far.at) / unit) for _, near, far in links if far.site.text]
+    if not any(abs(way.imag) < _ASKEW and _WRITTEN_CARBON.fullmatch(label) for _, label, way in ways):
         return []
-    return [site for site, way in ways.items() if min(abs(way.real), abs(way.imag)) < _ASKEW]
+    return [site for site, _, way in ways if min(abs(way.real), abs(way.imag)) < _ASKEW]

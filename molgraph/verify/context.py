@@ -64,8 +64,12 @@ class Context:
             ions = self._ions_that_make_up(phrase)
             if ions or self.single or phrase in headings or self._is_by_a_drawing(phrase):
                 note = self.text.spell(phrase)
-                is_surer = any(ion.confidence < _SURE for ion in ions) or parse_ions(note.text, self.abbreviations)
-                yield from [note] if not ions or (note.confidence > _SURE and is_surer) else ions
+                yield from ions if ions and not self._overrules(note, ions) else [note]
+
+    def _overrules(self, spelt: Note, ions: Sequence[Note]) -> bool:
+        """A sure spelling stands if the reader is unsure, or if it is a salt too."""
+        is_doubted = any(ion.confidence < _SURE for ion in ions)
+        return spelt.confidence > _SURE and (is_doubted or bool(parse_ions(spelt.text, self.abbreviations)))
 
     def _is_by_a_drawing(self, phrase: Rect) -> bool:
         """Wide spaces break a line of prose into phrases, which say nothing of a drawing."""

@@ -35,11 +35,12 @@ def _ink_of(site: Site, unit: float, page: Ink) -> Ink | None:
     if (np.diff(at.real) < _PITCH * unit).any():
         return None
     window = Rect.spanning(at).grown(_AROUND * unit) & Rect.of(page)
-    ink, inner = page[window.slices], Rect(1, 1, window.width - 1, window.height - 1)
+    ink = page[window.slices]
+    inner = Rect.of(ink).grown(-1)
     numbers, pieces = blots(np.greater(ink, INKED).view(np.uint8))
     own = [
         number
         for number, piece in pieces.items()
-        if piece & inner == piece or piece.distances(at - window.corner).min() < _ON_A_GLYPH * unit
+        if inner.encloses(piece) or piece.distances(at - window.corner).min() < _ON_A_GLYPH * unit
     ]
     return ink * np.isin(numbers, own)

@@ -48,7 +48,7 @@ def _is_on_a_bond(point: complex, drawing: Drawing) -> bool:
 def has_indexed_brackets(box: Rect, unit: float, furniture: Furniture) -> bool:
     """Whether brackets around a whole drawing have a count or a charge. With neither, they mark an intermediate."""
     around = box.grown(_BRACKET_REACH * unit)
-    uprights = [line for line in furniture.lines if line.height > 0.9 * box.height and line & around == line]
+    uprights = [line for line in furniture.lines if line.height > 0.9 * box.height and around.encloses(line)]
     lefts = [line for line in uprights if line.x1 <= box.x0 + unit / 2]
     for right in (line for line in uprights if line.x0 >= box.x1 - unit / 2):
         if any(abs(left.y0 - right.y0) + abs(left.y1 - right.y1) < _CORNER * unit for left in lefts):
