@@ -4,14 +4,17 @@ A sparse map has a row for each such cell, after a first row that stands for all
 each row, the rows under its kernel. Paper lies among paper, so its row gets the value that a blank page would have.
 """
 
+from itertools import product
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from molgraph.networks.quantise import BLOCK
 from molgraph.pixels import Ink
 
-STEM_STRIDE, RIM = 2, 4
-"""The first convolution is dense. It sees the image within a blank rim, in pixels, so its first cell is paper."""
+RIM = BLOCK
+"""The blocks of ink are those of the image within a blank rim, in pixels, so the first of them is paper."""
 GRID = "grid"
 """The table with the row of each cell at the finest stride."""
 _PAPER = 16
@@ -27,34 +30,40 @@ def table_name(stride: int, to: int) -> str:
 
 
 def tables(ink: Ink) -> dict[str, Rows]:
-    """For an image whose sides are multiples of 16."""
-    found, near = {}, (_halved(ink) > _PAPER).view(np.uint8)
-    grids = {STEM_STRIDE: _stem_grid(ink)}  # Each has a rim of one cell.
-    places: dict[int, tuple[Rows, Rows]] = {}
+    """For an image whose sides are multiples of 16. Strides 1 and 2 stand for its blocks, and for their corners."""
+    darkest = _halved(_halved(ink))
+    blocks = np.pad(darkest, 1)
+    corners, y, x = _numbered(cv2.dilate(blocks, np.ones((2, 2), np.uint8))[1:, 1:] > 0)
+    found = {table_name(1, 2): _squares(np.arange(blocks.size, dtype=np.int32).reshape(blocks.shape), y, x, 2)}
+    near = (darkest > _PAPER).view(np.uint8)
+    levels: dict[int, tuple[Rows, Rows, Rows]] = {}
     for stride, reach in _REACH.items():
-        finer, near = stride // 2, cv2.dilate(_halved(near), np.ones((2 * reach + 1,) * 2, np.uint8))
-        y, x = places[stride] = np.divmod(np.flatnonzero(near.view(bool)).astype(np.int32), near.shape[1])
-        grid = grids[stride] = np.zeros((len(near) + 2, near.shape[1] + 2), np.int32)
-        grid[y + 1, x + 1] = np.arange(1, len(y) + 1)
+        near = cv2.dilate(_halved(near) if levels else near, np.ones((2 * reach + 1,) * 2, np.uint8))
+        grid, y, x = levels[stride] = _numbered(near.view(bool))
         found[table_name(stride, stride)] = _squares(grid, y, x, 3)
-        found[table_name(finer, stride)] = _squares(grids[finer], 2 * y, 2 * x, 4 if finer == STEM_STRIDE else 3)
-        if finer in places:
-            y, x = places[finer]
-            found[table_name(stride, finer)] = _squares(grid, y // 2 + 1, x // 2 + 1, 1)[:, 0]
-    return found | {GRID: grids[min(_REACH)][1:-1, 1:-1]}
+        if (finer := stride // 2) in levels:
+            fine_grid, fine_y, fine_x = levels[finer]
+            found[table_name(finer, stride)] = _squares(fine_grid, 2 * y, 2 * x, 3)
+            found[table_name(stride, finer)] = _squares(grid, fine_y // 2 + 1, fine_x // 2 + 1, 1)[:, 0]
+        else:
+            found[table_name(finer, stride)] = _squares(corners, y + 1, x + 1, 2)
+    return found | {GRID: levels[BLOCK][0][1:-1, 1:-1]}
 
 
-def _stem_grid(ink: Ink) -> Rows:
-    height, width = ((side + 2 * RIM) // STEM_STRIDE for side in ink.shape)
-    return np.arange(height * width, dtype=np.int32).reshape(height, width)[1:, 1:].copy()
+def _numbered(mask: NDArray[np.bool_]) -> tuple[Rows, Rows, Rows]:
+    """A grid of the row that each cell of a mask gets, within a rim of one cell. Also their y and x."""
+    y, x = np.divmod(np.flatnonzero(mask).astype(np.int32), mask.shape[1])
+    grid = np.zeros((len(mask) + 2, mask.shape[1] + 2), np.int32)
+    grid[1:-1, 1:-1][mask] = np.arange(1, len(y) + 1)
+    return grid, y, x
 
 
 def _squares(grid: Rows, top: Rows, left: Rows, side: int) -> Rows:
     """What a grid holds in the square at each corner, after a square of paper."""
-    offsets = (np.arange(side)[:, None] * grid.shape[1] + np.arange(side)).ravel()
-    squares = np.zeros((len(top) + 1, side**2), np.int32)
-    grid.take((top * grid.shape[1] + left)[:, None] + offsets, out=squares[1:], mode="clip")
-    return squares
+    squares, corners = np.zeros((side**2, len(top) + 1), np.int32), (top * grid.shape[1] + left).astype(np.intp)
+    for taps, (down, across) in zip(squares, product(range(side), repeat=2), strict=True):
+        grid.ravel()[down * grid.shape[1] + across :].take(corners, out=taps[1:], mode="clip")
+    return cv2.transpose(squares)
 
 
 def _halved(image: Ink) -> Ink:

@@ -11,7 +11,7 @@ from torch import fx, nn
 
 from molgraph.networks import cells
 from molgraph.networks.blocks import Conv
-from molgraph.networks.quantise import Arrays
+from molgraph.networks.quantise import BLOCK, Arrays
 
 _OPSETS = {"": 19, "com.microsoft": 1}
 _NUMBERS = "input_step", "kernel", "kernel_steps", "bias", "step", "zero"
@@ -45,11 +45,11 @@ class _Translation:
     def __init__(self, model: nn.Module, numbers: Arrays) -> None:
         self.model, self.numbers = model, {**numbers, "zero": np.zeros((), np.uint8)}
         self.nodes: list[onnx.NodeProto] = []
-        self.inputs = {"ink": helper.make_tensor_value_info("ink", TensorProto.UINT8, [1, "height", "width", 4])}
+        self.inputs = {"ink": helper.make_tensor_value_info("ink", TensorProto.UINT8, [1, "height", "width", BLOCK**2])}
 
     def of(self, traced: fx.Graph) -> onnx.ModelProto:
         ink, *nodes, output = traced.nodes
-        values = {ink: _Value(self._add("Transpose", "ink", perm=_CHANNELS_FIRST))}
+        values = {ink: self._ink()}
         for node in (node for node in nodes if node.op != "get_attr"):
             values[node] = self._translate(node, *(values[source] for source in node.all_input_nodes))
         outputs = [
@@ -66,6 +66,9 @@ class _Translation:
             opset_imports=[helper.make_opsetid(*opset) for opset in _OPSETS.items()],
             ir_version=9,
         )
+
+    def _ink(self) -> _Value:
+        return _Value(self._add("Transpose", "ink", perm=_CHANNELS_FIRST))
 
     def _translate(self, node: fx.Node, first: _Value, *others: _Value) -> _Value:
         layer, last = self.model.get_submodule(str(node.target)) if node.op == "call_module" else None, node.args[-1]
@@ -100,7 +103,9 @@ class _Translation:
         return first
 
     def _convolution(self, layer: str, conv: nn.Conv2d, source: _Value) -> _Value:
-        stride, padding = (1, 1) if conv.in_channels == 1 else (conv.stride[0], conv.padding[0])
+        stride, padding = conv.stride[0], conv.padding[0]
+        if self.numbers[f"{layer}.kernel"].shape[-1] == 2:  # It runs over blocks, or over their corners.
+            stride, padding = 1, int(conv.in_channels == 1)
         shape = {"strides": [stride] * 2, "pads": [padding] * 4}
         input_step, kernel, steps, bias, step, zero = (f"{layer}.{number}" for number in _NUMBERS)
         if steps not in self.numbers:
@@ -130,14 +135,14 @@ class _Translation:
 
 
 class _SparseTranslation(_Translation):
-    """After the first convolution, each is a gathering of rows and a product of matrices."""
+    """Each convolution is a gathering of rows and a product of matrices."""
+
+    def _ink(self) -> _Value:
+        return _Value(self._as_rows("ink", BLOCK**2), stride=1)
 
     def _convolution(self, layer: str, conv: nn.Conv2d, source: _Value) -> _Value:
-        if source.stride is None:
-            dense = super()._convolution(layer, conv, source)
-            rows = self._as_rows(self._add("Transpose", dense.name, perm=_CHANNELS_LAST), conv.out_channels)
-            return _Value(rows, dense.scale, cells.STEM_STRIDE)
-        rows, stride, width = source.name, source.stride * conv.stride[0], conv.weight[0].numel()
+        assert source.stride
+        rows, stride, width = source.name, source.stride * conv.stride[0], self.numbers[f"{layer}.kernel"][0].size
         if conv.kernel_size != (1, 1):
             rows = self._as_rows(self._gathered(source, cells.table_name(source.stride, stride), 2), width)
         input_step, kernel, steps, bias, step, zero = (f"{layer}.{number}" for number in _NUMBERS)
@@ -157,7 +162,8 @@ class _SparseTranslation(_Translation):
     def _dense(self, source: _Value) -> _Value:
         if source.stride is None:
             return source
-        grid = self._add("Squeeze", self._gathered(source, cells.GRID, 2), np.array([3]))
+        rows = source._replace(name=self._add("Squeeze", source.name, np.array([2])))
+        grid = self._gathered(rows, cells.GRID, 2)
         return _Value(self._add("Transpose", grid, perm=_CHANNELS_FIRST), source.scale)
 
     def _gathered(self, source: _Value, table: str, axes: int) -> str:

@@ -11,6 +11,7 @@ type Arrays = Mapping[str, np.ndarray]
 type Ranges = Mapping[str, Sequence[float]]
 """For each convolution, in the order in which they run: its greatest input, and its least and greatest output."""
 
+BLOCK = 4
 _LEVELS = 255
 _KERNEL_LEVELS = 63
 """Seven bits. With eight, sums overflow on processors without VNNI, which would then give other answers."""
@@ -22,10 +23,11 @@ def quantised(weights: Arrays, ranges: Ranges) -> dict[str, np.ndarray]:
     numbers: dict[str, np.ndarray] = {}
     for index, (layer, (greatest_input, least, greatest)) in enumerate(ranges.items()):
         kernel, bias = _folded(weights, layer)
+        if index < 2:
+            kernel, bias = _for_blocks(index, kernel, bias)
         input_step, step = max(greatest_input, _EPSILON) / _LEVELS, max(greatest - least, _EPSILON) / _LEVELS
         own = {"input_step": np.float32(input_step), "kernel": kernel, "bias": bias}
         if index < len(ranges) - 1:
-            kernel = kernel if index else _for_blocks(kernel)
             steps = np.maximum(abs(kernel).max((1, 2, 3)), _EPSILON) / _KERNEL_LEVELS
             own |= {
                 "kernel": np.rint(kernel / steps[:, None, None, None]).astype(np.int8),
@@ -39,16 +41,24 @@ def quantised(weights: Arrays, ranges: Ranges) -> dict[str, np.ndarray]:
 
 
 def in_blocks(ink: Ink) -> Ink:
-    """Each square of four pixels as the channels of one. The fast kernels need at least four."""
-    pairs = np.ascontiguousarray(ink).view(np.uint16)
-    return cv2.merge([pairs[0::2], pairs[1::2]]).view(np.uint8)
+    """Each square of sixteen pixels as the channels of one. Kernels with few channels are several times slower."""
+    runs = np.ascontiguousarray(ink).view(np.int32)
+    return cv2.merge([runs[row::BLOCK] for row in range(BLOCK)]).view(np.uint8)
 
 
-def _for_blocks(kernel: np.ndarray) -> np.ndarray:
-    """A kernel of stride 2 over pixels, as one of size 3 and stride 1 over `in_blocks`."""
-    rim = (6 - kernel.shape[-1]) // 2
-    squares = np.pad(kernel[:, 0], ((0, 0), (rim, rim), (rim, rim))).reshape(-1, 3, 2, 3, 2)
-    return squares.transpose(0, 2, 4, 1, 3).reshape(-1, 4, 3, 3)
+def _for_blocks(index: int, kernel: np.ndarray, bias: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first two layers, which each halve the sides, as convolutions of size 2 and stride 1 over `in_blocks`.
+
+    The first gives four cells at each corner where blocks meet, and the second a cell from the corners of each block.
+    """
+    if index == 0:
+        rim = (6 - kernel.shape[-1]) // 2
+        sides = ((rim, rim + 2), (rim + 2, rim))
+        kernel = np.concatenate([np.pad(kernel, ((0, 0), (0, 0), down, across)) for down in sides for across in sides])
+        bias = np.tile(bias, 4)
+    outputs, inputs, side, _ = kernel.shape
+    quarters = kernel.reshape(outputs, inputs, 2, side // 2, 2, side // 2)
+    return quarters.transpose(0, 3, 5, 1, 2, 4).reshape(outputs, -1, 2, 2), bias
 
 
 def _folded(weights: Arrays, layer: str) -> tuple[np.ndarray, np.ndarray]:

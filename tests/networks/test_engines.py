@@ -75,7 +75,7 @@ def test_a_cpu_and_a_gpu_give_the_same_answers(gpu_path, inks, graphs, tmp_path,
         assert decided(graph, graph.xy) == decided(other, graph.xy)
     for maps, other in zip(networks.locate(inks), gpu_path.locate(inks), strict=True):
         assert abs(maps.inside - other.inside).mean() < 0.02
-        assert np.average(abs(maps.log_unit - other.log_unit), weights=other.inside + 1e-9) < 0.06
+        assert abs(maps.log_unit - other.log_unit)[other.inside > 0.5].max(initial=0) < 0.1
 
 
 def test_paper_around_a_drawing_costs_no_rows_and_changes_nothing(inks):
