@@ -23,8 +23,8 @@ _DARKEST_HIGHLIGHT = 140
 
 def to_ink(pixels: Pixels) -> Ink:
     """Strokes of any colour become strong ink; tinted paper, shading and highlights become blank."""
-    sample = np.ascontiguousarray(pixels[::3])
-    if np.median(sample[:, ::7]) < _DARKEST_PAPER and _has_light_strokes(sample):
+    sample = pixels[::3]
+    if np.median(sample[::3, ::19]) < _DARKEST_PAPER and _has_light_strokes(sample):
         pixels, sample = cv2.bitwise_not(pixels), cv2.bitwise_not(sample)
     pixels = _despeckled(pixels)
     if pixels.ndim == 2 and not cv2.countNonZero(cv2.inRange(sample, 1, 254)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from math import log2
 
 import cv2
@@ -33,11 +34,10 @@ def decimate(ink: Ink, step: int) -> Ink:
     whole = ink[: len(ink) // step * step, : ink.shape[1] // step * step]
     while step % 2 == 0:  # OpenCV has a fast kernel only for halving.
         whole, step = cv2.resize(whole, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), step // 2
-    return (
-        whole
-        if step == 1
-        else np.ascontiguousarray(cv2.blur(whole, (step, step))[step // 2 :: step, step // 2 :: step])
-    )
+    if step == 1:
+        return whole
+    rows = whole.reshape(-1, step, whole.shape[1]).sum(1, dtype=np.uint16)
+    return cv2.convertScaleAbs(reduce(np.add, (rows[:, k::step] for k in range(step))), alpha=step**-2)
 
 
 def rescale(ink: Ink, factor: float) -> Ink:

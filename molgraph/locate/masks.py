@@ -19,19 +19,20 @@ def look_up(image: np.ndarray, points: NDArray[np.complex128]) -> np.ndarray:
 
 def long_runs(mask: Ink, length: float, level: bool) -> Ink:
     """What belongs to level or upright lines of at least `length`. A pixel's slack lets them be a little skewed."""
-    slack = cv2.dilate(mask, box_kernel(3, 1) if level else box_kernel(1, 3))
-    rows = cv2.copyMakeBorder(slack, 0, 0, 0, 1, cv2.BORDER_CONSTANT, value=0)  # So that no line runs on to the next.
-    # An opening by shifts that double, which takes a quarter of the time of OpenCV's by a long kernel.
-    length, pitch = round(length) | 1, 1 if level else rows.shape[1]
-    shifts = [pitch * min(2**k, length - 2**k) for k in range((length - 1).bit_length())]
-    starts, runs = rows.ravel(), np.zeros(rows.size, np.uint8)
+    slack = cv2.dilate(cv2.transpose(mask) if level else mask, box_kernel(1, 3))
+    # An opening down the columns, eight to a byte, by shifts that double. OpenCV's takes ten times as long.
+    length, starts = round(length) | 1, np.packbits(slack, axis=1)
+    shifts = [min(2**k, length - 2**k) for k in range((length - 1).bit_length())]
+    bits = np.zeros_like(starts)
     for shift in shifts:
         starts = starts[:-shift] & starts[shift:]
-    if starts.any():
-        runs[: len(starts)] = starts
-        for shift in shifts:
-            runs[shift:] = runs[shift:] | runs[:-shift]
-    return runs.reshape(rows.shape)[:, :-1]
+    if not starts.any():
+        return np.zeros_like(mask)
+    bits[: len(starts)] = starts
+    for shift in shifts:
+        bits[shift:] = bits[shift:] | bits[:-shift]
+    runs = np.unpackbits(bits, axis=1, count=slack.shape[1])
+    return cv2.transpose(runs) if level else runs
 
 
 def is_spiky(piece: Ink) -> bool:
@@ -50,7 +51,29 @@ def blots(mask: Ink) -> tuple[np.ndarray, dict[int, Rect]]:
     return numbers, {number: Rect.sized(*sizes) for number, sizes in enumerate(stats[1:count, :4].tolist(), 1)}
 
 
+class Outlines:
+    """The connected pieces of a mask, by their edges. That is faster than `blots` on a mask that is mostly empty."""
+
+    def __init__(self, mask: Ink) -> None:
+        self._edges, nesting = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
+        self._holders = nesting[0, :, 3] if self._edges else np.zeros(0, int)
+        outer = np.flatnonzero(self._holders < 0).tolist()
+        self.rects = {number: Rect.sized(*cv2.boundingRect(self._edges[number])) for number in outer}
+
+    def reaching(self, *masks: Ink) -> list[set[int]]:
+        """For each of some other masks, the pieces whose edge runs through it."""
+        if not self._edges:
+            return [set() for _ in masks]
+        x, y = np.concatenate(self._edges)[:, 0].T
+        places, pieces = y * masks[0].shape[1] + x, np.where(self._holders < 0, range(len(self._edges)), self._holders)
+        starts = np.cumsum([0, *map(len, self._edges[:-1])])
+        return [set(pieces[np.maximum.reduceat(mask.take(places), starts) > 0].tolist()) for mask in masks]
+
+    def paint(self, number: int, image: Ink, value: int, corner: tuple[int, int] = (0, 0)) -> None:
+        """Fills a piece in an image that has its top left at `corner` of the mask."""
+        edges = [self._edges[edge] for edge in (number, *np.flatnonzero(self._holders == number))]
+        cv2.fillPoly(image, edges, value, offset=(-corner[0], -corner[1]))
+
+
 def outlines(mask: Ink) -> list[Rect]:
-    """Like the rectangles of `blots`, but faster on a mask that is mostly empty."""
-    contours, nesting = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    return [Rect.sized(*cv2.boundingRect(contour)) for k, contour in enumerate(contours) if nesting[0, k, 3] < 0]
+    return list(Outlines(mask).rects.values())

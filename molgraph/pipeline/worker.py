@@ -55,6 +55,8 @@ class Worker:
 
     def read(self, leaves: Sequence[Leaf], model: Any) -> list[Contents]:
         """Without a `model` on a GPU, the worker runs the networks itself."""
+        if not model and len(leaves) > 1:  # One page at a time stays in the processor's cache.
+            return self._one_by_one(leaves, model)
         self._model = model
         try:
             pages = [self._documents[leaf.source.url].page(leaf.number) for leaf in leaves]
@@ -62,14 +64,15 @@ class Worker:
         except OSError, ModelLost:
             raise
         except Exception as error:
-            if len(leaves) == 1:
-                return [leaves[0].failed(describe(error))]
-            return [contents for leaf in leaves for contents in self.read([leaf], model)]
+            return self._one_by_one(leaves, model) if len(leaves) > 1 else [leaves[0].failed(describe(error))]
         read = [Contents() for _ in leaves]
         for contents, page, findings in zip(read, pages, found, strict=True):
             height, width = page.pixels.shape[:2]
             contents.add_page(page.number, width, height, findings)
         return read
+
+    def _one_by_one(self, leaves: Sequence[Leaf], model: Any) -> list[Contents]:
+        return [contents for leaf in leaves for contents in self.read([leaf], model)]
 
     def _run(self, *request: Any) -> Any:
         return ask(self._model, *request) if self._model else answer(self._networks, *request)

@@ -49,12 +49,12 @@ class Supergraph:
 
 def find_keypoints(heatmap: Floats, ink: Ink) -> tuple[Floats, Floats]:
     """The position in pixels and the height of each peak that lies on ink."""
-    on_ink = cv2.dilate(ink, np.ones((PEAK_WINDOW,) * 2, np.uint8))[::HEAT_STRIDE, ::HEAT_STRIDE] > PEAK_INK
-    heatmap = heatmap[: on_ink.shape[0], : on_ink.shape[1]]
-    cells = _cells((on_ink & (heatmap > LEAST_HEAT))[RIM:-RIM, RIM:-RIM]) + RIM
+    height, width = (-(-side // HEAT_STRIDE) for side in ink.shape)
+    cells = _cells((heatmap > LEAST_HEAT)[:height, :width][RIM:-RIM, RIM:-RIM]) + RIM
     around = cells[:, None] + AROUND
     heats = heatmap[around[..., 1], around[..., 0]]
     is_peak = heats.argmax(1) == MIDDLE  # Of equal neighbours, the first.
+    is_peak[is_peak] = _darkest(ink, cells[is_peak] * HEAT_STRIDE) > PEAK_INK
     cells, weights = cells[is_peak], heats[is_peak] ** 3
     check_keypoints(len(cells))
     centres = cells + weights @ AROUND / weights.sum(1, keepdims=True)
@@ -75,10 +75,11 @@ def merged(heatmap: Floats, xy: Floats) -> Indices:
 def candidate_edges(xy: Floats, ink: Ink) -> Indices:
     """Pairs of keypoints that are close or joined by ink, each from left to right. The weights depend on this rule."""
     pairs = _pairs_within(xy, LONGEST_EDGE)
-    start, step = xy[pairs[:, 0]], xy[pairs[:, 1]] - xy[pairs[:, 0]]
-    probes = (start[:, None] + PROBES * step[:, None]).astype(np.int32)
-    inked = cv2.dilate(ink, np.ones((PROBE_WINDOW,) * 2, np.uint8))[probes[..., 1], probes[..., 0]] > PROBE_INK
-    return pairs[is_candidate(np.linalg.norm(step, axis=1), inked.sum(1))]
+    start, end = (xy @ np.array([1, 1j], np.complex64))[pairs.T]
+    probes = start + PROBES * (end - start)
+    near_ink = cv2.dilate(ink, np.ones((PROBE_WINDOW,) * 2, np.uint8))
+    inked = near_ink.take(probes.imag.astype(np.intp) * ink.shape[1] + probes.real.astype(np.intp)) > PROBE_INK
+    return pairs[is_candidate(abs(end - start), inked.sum(0))]
 
 
 def check_keypoints(count: int) -> None:
@@ -94,6 +95,13 @@ def is_candidate(length: Any, inked: Any) -> Any:
 def ranks(xy: Any) -> Any:
     """The order from left to right. It is tilted, so that a vertical bond has a steady direction."""
     return xy[:, 0] + 0.26 * xy[:, 1]
+
+
+def _darkest(ink: Ink, pixels: Indices) -> Ink:
+    """The strongest ink in the window around each pixel, which lies within the rim."""
+    steps = np.arange(PEAK_WINDOW) - PEAK_WINDOW // 2
+    window = (steps[:, None] * ink.shape[1] + steps).ravel()
+    return ink.take((pixels @ (1, ink.shape[1]))[:, None] + window).max(1)
 
 
 def _cells(mask: NDArray[np.bool_]) -> Indices:

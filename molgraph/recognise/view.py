@@ -61,7 +61,8 @@ class View:
         ink = rescale(page[region.rect.slices], factor)
         rows, columns = (_worth_reading(ink.max(axis) > _PAPER) for axis in (1, 0))
         xs, ys = region.rect.x0 + _with_margins(columns) / factor, region.rect.y0 + _with_margins(rows) / factor
-        view = cls(np.pad(ink[rows].take(columns, 1), _MARGIN), xs, ys, region.unit)
+        ink = cv2.transpose(cv2.transpose(ink[rows])[columns])  # Ten times as fast as picking the columns.
+        view = cls(cv2.copyMakeBorder(ink, *[_MARGIN] * 4, cv2.BORDER_CONSTANT), xs, ys, region.unit)
         return view._tilted(look.tilt) if look.tilt else view
 
     def on_page(self, xy: NDArray[np.float32]) -> NDArray[np.complex128]:

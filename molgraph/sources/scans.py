@@ -6,15 +6,17 @@ import pymupdf
 from pymupdf import mupdf
 
 from molgraph.pixels import Pixels
+from molgraph.sources.errors import PageError
 from molgraph.sources.images import grey_if_colourless, reading_size
-from molgraph.sources.survey import Survey
+from molgraph.sources.survey import Survey, as_rgb
+
+_PLAIN_STREAMS = mupdf.FZ_IMAGE_RAW, mupdf.FZ_IMAGE_FAX, mupdf.FZ_IMAGE_JBIG2, mupdf.FZ_IMAGE_FLATE
 
 
 def decode_scan(survey: Survey) -> Pixels:
-    pixmap = pymupdf.Pixmap("raw", mupdf.fz_get_unscaled_pixmap_from_image(survey.images[0]))
-    if pixmap.colorspace.name not in ("DeviceGray", "DeviceRGB"):
-        pixmap = pymupdf.Pixmap(pymupdf.csRGB if survey.may_have_colour else pymupdf.csGRAY, pixmap)
-    picture = grey_if_colourless(_on_white(samples(pixmap)) if pixmap.alpha else samples(pixmap))
+    image = survey.images[0]
+    is_bits = (image.bpc(), image.n()) == (1, 1) and mupdf.fz_compressed_image_type(image) in _PLAIN_STREAMS
+    picture = _from_bits(image) if is_bits and not survey.may_have_colour else _from_pixmap(image, survey)
     picture, box = _turned(picture, survey.placement), pymupdf.Rect(0, 0, 1, 1) * survey.placement
     height, width = picture.shape[:2]
     size = reading_size(width, height, 72 * width / box.width, 72 * height / box.height)
@@ -27,6 +29,25 @@ def samples(pixmap: pymupdf.Pixmap) -> Pixels:
     """A view of a pixmap's memory, valid while the pixmap lives."""
     shape = (pixmap.height, pixmap.width) if pixmap.n == 1 else (pixmap.height, pixmap.width, pixmap.n)
     return np.frombuffer(pixmap.samples_mv, np.uint8).reshape(shape)
+
+
+def _from_pixmap(image: mupdf.FzImage, survey: Survey) -> Pixels:
+    pixmap = pymupdf.Pixmap("raw", mupdf.fz_get_unscaled_pixmap_from_image(image))
+    if pixmap.colorspace.name not in ("DeviceGray", "DeviceRGB"):
+        pixmap = pymupdf.Pixmap(pymupdf.csRGB if survey.may_have_colour else pymupdf.csGRAY, pixmap)
+    return grey_if_colourless(_on_white(samples(pixmap)) if pixmap.alpha else samples(pixmap)).copy()
+
+
+def _from_bits(image: mupdf.FzImage) -> Pixels:
+    """Most scans are black and white. MuPDF would expand one with a palette to RGB, which takes ten times as long."""
+    raw, height, pitch = image.m_internal, image.h(), (image.w() + 7) // 8
+    stream = mupdf.FzStream(mupdf.ll_fz_open_compressed_buffer(mupdf.ll_fz_compressed_image_buffer(raw)))
+    bits = np.zeros((height, pitch), np.uint8)
+    if stream.fz_read(mupdf.python_mutable_buffer_data(bits), bits.size) < bits.size:
+        raise PageError("the page is damaged: its picture is truncated")
+    off, on = (round(255 * as_rgb(raw.colorspace, [mupdf.floats_getitem(raw.decode, bit)])[1]) for bit in (0, 1))
+    picture = np.unpackbits(bits, axis=1, count=image.w())
+    return cv2.convertScaleAbs(picture, picture, on - off, off)
 
 
 def _on_white(premultiplied: Pixels) -> Pixels:
@@ -44,10 +65,10 @@ def _turned(picture: Pixels, placement: pymupdf.Matrix) -> Pixels:
 
 
 def _on_sheet(picture: Pixels, box: pymupdf.Rect, sheet: pymupdf.Rect) -> Pixels:
-    """A copy, trimmed and padded to the page's edges, since positions are given in fractions of the page."""
+    """Trimmed and padded to the page's edges, since positions are given in fractions of the page."""
     height, width = picture.shape[:2]
     left, right = (round(gap * width / box.width) for gap in (box.x0 - sheet.x0, sheet.x1 - box.x1))
     top, bottom = (round(gap * height / box.height) for gap in (box.y0 - sheet.y0, sheet.y1 - box.y1))
     picture = picture[max(0, -top) : height + min(0, bottom), max(0, -left) : width + min(0, right)]
     margins = [max(0, margin) for margin in (top, bottom, left, right)]
-    return cv2.copyMakeBorder(picture, *margins, cv2.BORDER_CONSTANT, value=(255, 255, 255))
+    return cv2.copyMakeBorder(picture, *margins, cv2.BORDER_CONSTANT, value=(255,) * 3) if any(margins) else picture

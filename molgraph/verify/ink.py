@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from molgraph.locate.masks import box_kernel, long_runs, look_up, outlines
+from molgraph.locate.masks import Outlines, box_kernel, long_runs, look_up, outlines
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
 from molgraph.recognise.classes import Edge, Mark
@@ -49,7 +49,8 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
     """`explained` are the other drawings whose ink is accounted for."""
     window = Rect.spanning(drawing.points).grown(_REACH * drawing.unit) & Rect.of(page)
     inked = np.greater(page[window.slices], INKED).view(np.uint8)
-    own = _own_ink(inked, drawing, window)
+    blots = Outlines(inked)
+    own = _own_ink(inked, blots, drawing, window)
     left = inked - own
     strays: list[Rect] = []
     marginalia: list[Rect] = []
@@ -68,7 +69,7 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
 
     pieces, specks = _pieces(left, own, drawing.unit)
     strays += _broken_lines(np.array(specks, complex) + window.corner, drawing)
-    marginalia += signs_by_vertices(drawing, inked, left, window.corner)
+    marginalia += signs_by_vertices(drawing, blots.rects.values(), inked, left, window.corner)
     for piece, gap in pieces:
         piece = piece.moved(window.corner)
         extent = max(piece.width, piece.height) / drawing.unit
@@ -101,14 +102,12 @@ def touch(one: Drawing, other: Drawing, page: Ink) -> bool:
     return bool((page[window.slices][shared > 0] > INKED).any())
 
 
-def _own_ink(inked: Ink, drawing: Drawing, window: Rect) -> Ink:
+def _own_ink(inked: Ink, blots: Outlines, drawing: Drawing, window: Rect) -> Ink:
     """The ink under a drawing's footprint, less any blot that only grazes it, as an unread superscript does."""
-    own, core = inked & footprint([drawing], window), footprint([drawing], window, _CORE)
-    count, numbers = cv2.connectedComponents(inked)
-    under = np.flatnonzero(own.view(bool))
-    blot, is_own = numbers.ravel()[under], np.zeros(count, np.uint8)
-    is_own[blot[core.ravel()[under] > 0]] = 1
-    own.ravel()[under] = is_own[blot]
+    own = inked & footprint([drawing], window)
+    under, in_core = blots.reaching(own, footprint([drawing], window, _CORE))
+    for blot in under - in_core:
+        blots.paint(blot, own, 0)
     return own
 
 
@@ -158,17 +157,15 @@ def _pieces(left: Ink, own: Ink, unit: float) -> tuple[list[tuple[Rect, float]],
     pieces: list[tuple[Rect, float]] = []
     if not left.any():
         return pieces, []
-    joined = cv2.morphologyEx(left, cv2.MORPH_CLOSE, box_kernel(_CRACK * unit, _CRACK * unit))
-    contours, nesting = cv2.findContours(joined, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    rects = {k: Rect.sized(*cv2.boundingRect(contours[k])) for k in np.flatnonzero(nesting[0, :, 3] < 0).tolist()}
-    extents = {k: max(rect.width, rect.height) / unit for k, rect in rects.items()}
-    for outer, rect in ((k, rect) for k, rect in rects.items() if extents[k] > _SPECK):
+    joined = Outlines(cv2.morphologyEx(left, cv2.MORPH_CLOSE, box_kernel(_CRACK * unit, _CRACK * unit)))
+    extents = {k: max(rect.width, rect.height) / unit for k, rect in joined.rects.items()}
+    for number, rect in ((k, rect) for k, rect in joined.rects.items() if extents[k] > _SPECK):
         around = rect.grown(_BESIDE * unit) & Rect.of(own)
         if (explained := own[around.slices]).any():
             piece = np.zeros_like(explained)
-            cv2.drawContours(piece, contours, outer, 1, cv2.FILLED, cv2.LINE_8, nesting, 1, (-around.x0, -around.y0))
+            joined.paint(number, piece, 1, around[:2])
             pieces.append((rect, cv2.minMaxLoc(cv2.distanceTransform(1 - explained, cv2.DIST_L2, 3), piece)[0] / unit))
-    return pieces, [rect.centre for k, rect in rects.items() if _DASH[0] < extents[k] < _DASH[1]]
+    return pieces, [rect.centre for k, rect in joined.rects.items() if _DASH[0] < extents[k] < _DASH[1]]
 
 
 def _broken_lines(dashes: NDArray[np.complex128], drawing: Drawing) -> list[Rect]:

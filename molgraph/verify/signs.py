@@ -1,12 +1,12 @@
 """Notices small marks that change what a drawing means, and that the reader passes over as it does punctuation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import compress
 
 import numpy as np
 
 from molgraph.locate.furniture import Furniture
-from molgraph.locate.masks import is_spiky, outlines
+from molgraph.locate.masks import is_spiky
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
 from molgraph.recognise.classes import Mark
@@ -22,11 +22,11 @@ _BY_A_VERTEX = 0.45
 _BRACKET_REACH, _CORNER, _INDEX = 2.0, 0.6, 1.2
 
 
-def signs_by_vertices(drawing: Drawing, inked: Ink, left: Ink, corner: complex) -> Iterator[Rect]:
-    """Loose pluses, minuses and asterisks. `inked` is a window at `corner`, and `left` what the graph leaves of it."""
+def signs_by_vertices(
+    drawing: Drawing, pieces: Iterable[Rect], inked: Ink, left: Ink, corner: complex
+) -> Iterator[Rect]:
+    """Loose pluses, minuses and asterisks among the pieces of a window at `corner`. The graph leaves `left` of it."""
     unit = drawing.unit
-    around = Rect.spanning(drawing.points - corner).grown((_BY_A_VERTEX + _SIGN[1] / 2) * unit) & Rect.of(inked)
-    pieces = (piece.moved(around.corner) for piece in outlines(inked[around.slices]))
     small = [piece for piece in pieces if _SIGN[0] < max(piece.width, piece.height) / unit < _SIGN[1]]
     vertices = np.array([site.at for site in drawing.sites if site.mark == Mark.VERTEX], complex)
     glyphs = np.array([character.at for site in drawing.sites for character in site.characters], complex)

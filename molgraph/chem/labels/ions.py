@@ -22,6 +22,7 @@ _MULTIPLES = (
 )
 _JOINT = re.compile(r"[·•∙⋅*,;]|(?<!\d)\.|\.(?!\d)|(?<=[A-Za-z]\d)\.")
 _LONGEST = 40
+_CARBON = Chem.MolFromSmarts("[#6]")
 _COMPOUND_CODE = re.compile(r"[A-Z]\d+-?")  # H20 is not water
 
 
@@ -76,18 +77,22 @@ def _multiple(text: str) -> Fraction | None:
 
 def is_counter_ion(mol: Chem.Mol, abbreviations: Abbreviations) -> bool:
     """Whether a sanitised part of a drawing is a known salt former or solvate, whatever its protons and stereo."""
-    known = _skeletons(abbreviations).get(mol.GetNumHeavyAtoms())
+    known = _skeletons(abbreviations).get(_size(mol))
     return known is not None and _skeleton(mol) in known
 
 
 @lru_cache(maxsize=8)
-def _skeletons(abbreviations: Abbreviations) -> dict[int, set[str]]:
-    """By their number of atoms."""
+def _skeletons(abbreviations: Abbreviations) -> dict[tuple[int, int], set[str]]:
+    """By their size, which spares most molecules a comparison."""
     skeletons = defaultdict(set)
     with rdBase.BlockLogs():
         for mol in map(Chem.MolFromSmiles, set(abbreviations.ions.values())):
-            skeletons[mol.GetNumHeavyAtoms()].add(_skeleton(mol))
+            skeletons[_size(mol)].add(_skeleton(mol))
     return skeletons
+
+
+def _size(mol: Chem.Mol) -> tuple[int, int]:
+    return mol.GetNumHeavyAtoms(), len(mol.GetSubstructMatches(_CARBON))
 
 
 def _skeleton(mol: Chem.Mol) -> str:
