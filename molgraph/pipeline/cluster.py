@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from unittest.mock import patch
 
 import ray
-from ray._private import ray_constants, services
+from ray._private import ray_constants, services, utils
 from ray._private.node import Node
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
@@ -83,6 +83,7 @@ def loopback_only(with_agents: bool = False) -> Iterator[None]:
         if not with_agents:
             command = "_build_python_executable_command_memory_profileable"
             stack.enter_context(patch.object(services, command, _idle_agent))
+            stack.enter_context(patch.object(utils, "get_dashboard_dependency_error"))  # It imports a web server.
         yield
 
 

@@ -1,5 +1,7 @@
 """PDF pages that show one picture and nothing else. Decoding it is exact, and up to ten times faster than rendering."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 import pymupdf
@@ -8,7 +10,7 @@ from pymupdf import mupdf
 from molgraph.pixels import Pixels
 from molgraph.sources.errors import PageError
 from molgraph.sources.images import grey_if_colourless, reading_size
-from molgraph.sources.survey import Survey, as_rgb
+from molgraph.sources.survey import Survey
 
 _PLAIN_STREAMS = mupdf.FZ_IMAGE_RAW, mupdf.FZ_IMAGE_FAX, mupdf.FZ_IMAGE_JBIG2, mupdf.FZ_IMAGE_FLATE
 
@@ -45,9 +47,15 @@ def _from_bits(image: mupdf.FzImage) -> Pixels:
     bits = np.zeros((height, pitch), np.uint8)
     if stream.fz_read(mupdf.python_mutable_buffer_data(bits), bits.size) < bits.size:
         raise PageError("the page is damaged: its picture is truncated")
-    off, on = (round(255 * as_rgb(raw.colorspace, [mupdf.floats_getitem(raw.decode, bit)])[1]) for bit in (0, 1))
+    off, on = (_grey(raw.colorspace, mupdf.floats_getitem(raw.decode, bit)) for bit in (0, 1))
     picture = np.unpackbits(bits, axis=1, count=image.w())
-    return cv2.convertScaleAbs(picture, picture, on - off, off)
+    picture *= (on - off) % 256
+    return np.add(picture, off, out=picture) if off else picture
+
+
+def _grey(space: Any, value: float) -> int:
+    grey = mupdf.ll_fz_convert_color(space, [value], mupdf.ll_fz_device_gray(), None, mupdf.fz_default_color_params)
+    return round(255 * grey[0])
 
 
 def _on_white(premultiplied: Pixels) -> Pixels:

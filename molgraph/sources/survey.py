@@ -96,14 +96,10 @@ class Survey(mupdf.FzDevice2):
         self.images.append(mupdf.FzImage(mupdf.ll_fz_keep_image(image)))
 
 
-def as_rgb(space: Any, colour: Any) -> tuple[float, float, float]:
-    return mupdf.ll_fz_convert_color(space, colour, mupdf.ll_fz_device_rgb(), None, mupdf.fz_default_color_params)[:3]
-
-
 def _is_colour(space: Any, colour: Any) -> bool:
     if not space or mupdf.ll_fz_colorspace_is_gray(space):
         return False
-    rgb = as_rgb(space, colour)
+    rgb = mupdf.ll_fz_convert_color(space, colour, mupdf.ll_fz_device_rgb(), None, mupdf.fz_default_color_params)[:3]
     return max(rgb) - min(rgb) > _GREY_TOLERANCE
 
 
