@@ -22,6 +22,8 @@ from molgraph.sources.survey import Survey
 from molgraph.structure import Box
 
 _HAIRLINE = 1.5  # pixels
+_TEXT_DPI = 150
+"""For a page of type alone, which seldom has a drawing. One that is made of glyphs is still legible."""
 
 # MuPDF draws what it can of a damaged page, and only warns. These warnings mean that something was left out.
 _LOSS = re.compile(
@@ -58,7 +60,7 @@ class PdfFile:
             survey = Survey(drawing)
             for image in survey.images:
                 limits.check_pixels(image.w(), image.h())
-            pixels = decode_scan(survey) if survey.is_scan else _render(drawing, survey.may_have_colour)
+            pixels = decode_scan(survey) if survey.is_scan else _render(drawing, survey)
             loss = _LOSS.search(pymupdf.TOOLS.mupdf_warnings())
             # MuPDF would cache 256 MB of scans that nobody asks for twice, and not warn again of a damaged one.
             if loss or sum(image.w() * image.h() for image in survey.images) > 2**20:
@@ -105,15 +107,15 @@ def _mupdf(fault: type[DocumentError | PageError]) -> Iterator[None]:
         mupdf.fz_set_graphics_min_line_width(hairline)
 
 
-def _render(drawing: pymupdf.DisplayList, in_colour: bool) -> Pixels:
-    sheet = drawing.rect
-    scale = min(DPI / 72, math.sqrt(limits.RENDERED_PIXELS / max(1, sheet.get_area())))
+def _render(drawing: pymupdf.DisplayList, survey: Survey) -> Pixels:
+    sheet, dpi = drawing.rect, DPI if survey.has_graphics else _TEXT_DPI
+    scale = min(dpi / 72, math.sqrt(limits.RENDERED_PIXELS / max(1, sheet.get_area())))
     if scale < 1:
         raise PageError(
             f"a sheet of {sheet.width:,.0f} x {sheet.height:,.0f} points is beyond "
             f"the limit of {limits.RENDERED_PIXELS:,} pixels a rendered page"
         )
-    colours = pymupdf.csRGB if in_colour else pymupdf.csGRAY
+    colours = pymupdf.csRGB if survey.may_have_colour else pymupdf.csGRAY
     pixmap = drawing.get_pixmap(pymupdf.Matrix(scale, scale), colours, alpha=False)
     return grey_if_colourless(samples(pixmap)).copy()
 

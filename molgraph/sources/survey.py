@@ -7,6 +7,7 @@ import pymupdf
 from pymupdf import mupdf
 
 _GREY_TOLERANCE = 0.03
+_THICKEST_RULE, _SHORTEST_RULE = 2, 100  # points
 
 
 def _painting(colour_at: int) -> Callable[..., None]:
@@ -30,6 +31,7 @@ class Survey(mupdf.FzDevice2):
         self.is_plain = True  # nothing but opaque images, under clips that are rectangles
         self.may_have_colour = False
         self.is_typeset = True  # no text is invisible, or has most of the page painted over it
+        self.has_graphics = False  # any mark but text and long rules
         self._window = drawing.rect
         for callback in vars(Survey):
             if enable := getattr(self, f"use_virtual_{callback}", None):
@@ -46,7 +48,13 @@ class Survey(mupdf.FzDevice2):
         return self._shown() in self._window + pymupdf.Rect(-1, -1, 1, 1) and self._fills_page()
 
     fill_text = _painting(3)
-    fill_path = stroke_path = stroke_text = _painting(4)
+    stroke_text = _paint = _painting(4)
+
+    def fill_path(self, context: Any, path: Any, style: Any, at: Any, *paint: Any) -> None:
+        self._paint(context, path, style, at, *paint)
+        self.has_graphics = self.has_graphics or not _is_rule(mupdf.ll_fz_bound_path(path, None, at))
+
+    stroke_path = fill_path
 
     def ignore_text(self, *_: Any) -> None:
         self.is_typeset = False
@@ -63,7 +71,7 @@ class Survey(mupdf.FzDevice2):
         self.fill_text(context, image, *paint)  # a stencil is painted like a glyph
 
     def fill_shade(self, *_: Any) -> None:
-        self.is_plain, self.may_have_colour = False, True
+        self.is_plain, self.may_have_colour, self.has_graphics = False, True, True
 
     def clip_path(self, _: Any, path: Any, even_odd: int, at: Any, *__: Any) -> None:
         box = mupdf.ll_fz_bound_path(path, None, at)
@@ -93,7 +101,13 @@ class Survey(mupdf.FzDevice2):
         return bool(self._shown().get_area() > self.sheet.get_area() / 2)
 
     def _keep(self, image: Any) -> None:
+        self.has_graphics = True
         self.images.append(mupdf.FzImage(mupdf.ll_fz_keep_image(image)))
+
+
+def _is_rule(box: Any) -> bool:
+    thickness, length = sorted((box.x1 - box.x0, box.y1 - box.y0))
+    return thickness <= _THICKEST_RULE and length >= _SHORTEST_RULE
 
 
 def _is_colour(space: Any, colour: Any) -> bool:

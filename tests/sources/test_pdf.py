@@ -6,6 +6,8 @@ import pymupdf
 import pytest
 from PIL import Image
 
+from molgraph.networks import load_networks
+from molgraph.reading import Reader
 from molgraph.sources import DocumentError, PageError, list_sources, pdf
 from tests.sources.samples import drawing, encode, opened, outcome, pdf_bytes, scan, tiff, write
 
@@ -60,6 +62,7 @@ DECODED = {
     "turned crop box": lambda page: (page.set_cropbox((48, 12, 240, 180)), page.set_rotation(90)),
     "clipped at its edge": lambda page: paint(page, "0 0 288 192 re W n 288 0 0 192 0 0 cm {}"),
     "palette": lambda page: as_palette(page, "FFFFFF000000"),
+    "grey palette": lambda page: as_palette(page, "303030E0E0E0"),
     "coloured palette": lambda page: as_palette(page, "FF0000FFFFFF"),
     "cmyk": lambda page: replace_picture(page, encode(Image.fromarray(drawing(600, 400)).convert("CMYK"), "JPEG")),
     "jpeg 2000 with alpha": lambda page: replace_picture(page, encode(TRANSPARENT, "JPEG2000")),
@@ -105,7 +108,26 @@ def test_a_scan_keeps_its_exact_pixels(tmp_path):
 def test_one_small_coloured_atom_makes_a_colour_page(colour, channels, tmp_path):
     document = pymupdf.open()
     document.new_page(width=612, height=792).insert_text((300, 300), "I", fontsize=5, color=colour)
-    assert opened(tmp_path, document.tobytes()).page(1).pixels.shape == (3300, 2550, *channels)
+    assert opened(tmp_path, document.tobytes()).page(1).pixels.shape[2:] == channels
+
+
+@pytest.mark.parametrize(
+    ("line", "height"), [(((50, 60), (550, 60)), 1650), (((50, 60), (70, 60)), 3300), (((50, 60), (550, 70)), 3300)]
+)
+def test_only_a_page_of_type_and_rules_is_rendered_coarsely(line, height, tmp_path):
+    document = pymupdf.open()
+    page = document.new_page(width=612, height=792)
+    page.insert_text((50, 50), "Description")
+    page.draw_line(*line)
+    assert len(opened(tmp_path, document.tobytes()).page(1).pixels) == height
+
+
+def test_a_formula_that_is_typed_is_read(tmp_path):
+    document = pymupdf.open()
+    typed = "      Cl\n      |\nHO -- C -- CH3\n      |\n      Cl"
+    document.new_page().insert_text((100, 400), typed, fontname="cour", fontsize=10, lineheight=1)
+    [found] = Reader(load_networks()).read_pages([opened(tmp_path, document.tobytes()).page(1)])
+    assert [structure.smiles for structure in found.structures] == ["CC(O)(Cl)Cl"]
 
 
 def test_hairlines_are_black(tmp_path):
