@@ -8,6 +8,7 @@ import numpy as np
 
 from molgraph.grouping import connected
 from molgraph.recognise.classes import GLYPHS, Edge, Mark, Script
+from molgraph.recognise.crossings import uncross
 from molgraph.recognise.drawing import Bond, Character, Drawing, End, Site
 from molgraph.recognise.split import split
 from molgraph.recognise.supergraph import FULL_HEAT, Supergraph
@@ -85,6 +86,7 @@ class _Decoder:
             if chance > _HALF_SEEN:
                 half_seen.append((sites[one], sites[other]))
         self._doubt_around_rejected_keypoints(ends)
+        uncross(sites, bonds, self.unit)
         return split(sites, bonds, half_seen, self.unit)
 
     def _overlooked_stacks(self, groups: list[list[int]], bonded: set[int]) -> list[tuple[int, int]]:
