@@ -29,6 +29,9 @@ FIRST_LOOK = Look(1, quick=True)
 _LEAST_FIRST_CLARITY, _LEAST_CLARITY = 0.6, 0.72
 _DESPITE_A_GAP = 0.89
 """Too little for a reading to decide alone."""
+_WORTH_MEASURING = 0.02
+_SMALL, _SMALLEST = 0.88, 0.6
+"""Shares of the locator's unit: under which it counts as overrated, and the least that it is brought down to."""
 
 
 @dataclass(eq=False)
@@ -66,12 +69,13 @@ class Examiner:
         """A case for each drawing of each page."""
         found = find_regions([sheet.ink for sheet in sheets], self.networks.locate)
         regions = [Case(sheet, region) for sheet, own in zip(sheets, found, strict=True) for region in own]
-        return [
+        cases = [
             Case(case.sheet, _region_of(cluster, case.sheet), [Reading(str(FIRST_LOOK), cluster)])
             for case, clusters in zip(regions, self._clusters(regions, FIRST_LOOK), strict=True)
             for cluster in clusters
             if not all(is_noise(part.drawing, _LEAST_FIRST_CLARITY) for part in cluster)
         ]
+        return self._at_their_scale(cases)
 
     def open_images(self, sheets: Sequence[Sheet]) -> list[Case]:
         """One case for each image that is not blank."""
@@ -79,12 +83,18 @@ class Examiner:
         units = measure_units([sheet.ink[rect.slices] for sheet, rect in rects.items()], self.networks.locate)
         cases = [Case(sheet, Region(rects[sheet], unit)) for sheet, unit in zip(rects, units, strict=True)]
         self.read(cases, FIRST_LOOK)
-        return cases
+        return self._at_their_scale(cases)
 
     def read(self, cases: Sequence[Case], look: Look) -> None:
         """Adds a reading to each case."""
         for case, clusters in zip(cases, self._clusters(cases, look), strict=True):
             case.readings.append(Reading(str(look), list(chain(*clusters))))
+
+    def _at_their_scale(self, cases: list[Case]) -> list[Case]:
+        """Those whose letters prove small are opened afresh, at the scale that they give."""
+        anew = {case: Case(case.sheet, region) for case in cases if (region := _closer_region(case))}
+        self.read(list(anew.values()), FIRST_LOOK)
+        return [anew.get(case, case) for case in cases]
 
     def _clusters(self, cases: Sequence[Case], look: Look) -> list[list[list[Part]]]:
         views = [View.of(case.sheet.ink, case.region, look) for case in cases]
@@ -103,6 +113,13 @@ class Examiner:
             graph = repair.applied(graph)
         clusters = examine(decode(graph, view), region, ink, bounds, self.abbreviations, self.speller)
         return [[recorded(part, repairs) for part in cluster] for cluster in clusters]
+
+
+def _closer_region(case: Case) -> Region | None:
+    main = max(case.readings[0].parts, key=lambda part: len(part.drawing.bonds), default=None)
+    if not main or main.confidence < _WORTH_MEASURING or main.measured_unit > _SMALL * case.region.unit:
+        return None
+    return replace(case.region, unit=max(main.measured_unit, _SMALLEST * case.region.unit))
 
 
 def _wary_of_gaps(case: Case, clusters: list[list[Part]]) -> list[list[Part]]:

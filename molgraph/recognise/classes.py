@@ -4,7 +4,9 @@ import string
 from enum import IntEnum
 
 UNIT = 28.0
-"""Pixels to the unit at the reader's input. A drawing's unit is sqrt(bond length * capital height / 0.48)."""
+"""Pixels to the unit at the reader's input. A drawing's unit is sqrt(bond length * capital height / USUAL_CAP)."""
+USUAL_CAP = 0.48
+"""The height of a capital, in bond lengths."""
 
 
 class Mark(IntEnum):

@@ -10,7 +10,7 @@ from molgraph.recognise.drawing import Bond, End, Site
 
 _STRAIGHT = 0.05
 """In units: how far a crossing may lie off the line between the ends of a bond."""
-_SHORT = 0.7
+_SHORT = 0.8
 """In bond lengths. Fused squares have atoms on two straight lines too, but their bonds are whole."""
 _CONFIDENCE = 0.9
 

@@ -1,6 +1,6 @@
 """Draws a laid-out molecule: makes room for its labels, and joins them with bonds."""
 
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -170,10 +170,11 @@ class Artist:
         side = self._side(first, second, inside) if kind in (Edge.DOUBLE, Edge.PARTIAL) else 0
         side = side or dice.sign() * (kind is Edge.PARTIAL)
         if side or kind is Edge.TRIPLE:
-            inset = [i not in self.labels and len(self.molecule.atoms[i].neighbours) > 1 for i in (first, second)]
+            is_inset = side or style.centres_doubles
+            insets = [self._inset(atom, abs(end - start)) if is_inset else 0 for atom in (first, second)]
             stroke(sketch, Edge.BOLD if inside is not None and dice.chance(0.004) else Edge.SINGLE, start, end, dice)
             for shift in [side] if side else [0.9, -0.9]:
-                further = beside(start, end, shift, inset if side or style.centres_doubles else (False, False), style)
+                further = beside(start, end, shift, insets, style)
                 stroke(sketch, Edge.DASHED if kind is Edge.PARTIAL else Edge.SINGLE, *further, dice)
         elif kind is Edge.SINGLE and style.breaks_crossings and (crossing := self._crossing(start, end)):
             gap = direction(end - start) * style.spacing * dice.between(0.5, 0.9)
@@ -186,6 +187,15 @@ class Artist:
         if dice.chance(0.1):
             sketch.decoys.append(start + (end - start) * dice.between(0.35, 0.65))
         return start, end
+
+    def _inset(self, atom: int, length: float) -> float:
+        """Some programs cut a second line very short in a sharp corner, as those of a cage are."""
+        headings = self.molecule.headings(atom)
+        if atom in self.labels or len(headings) < 2:
+            return 0
+        if any((one / other).real > 0.1 for one, other in combinations(headings, 2)) and self.dice.chance(0.4):
+            return self.dice.between(0.25, 0.42)
+        return min(self.style.inset * self.style.bond / length, 0.25)
 
     def _side(self, first: int, second: int, inside: complex | None) -> int:
         """Where a double bond's second line goes, or 0 for a line on each side."""

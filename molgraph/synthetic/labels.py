@@ -11,6 +11,8 @@ from molgraph.synthetic.style import Style
 from molgraph.synthetic.vocabulary import raised, recount, spell
 
 _CLOCK = [turn(30 * hour) for hour in range(12)]
+_IODINES = 0.03
+"""Of the end atoms. An I differs little from the end of a bond."""
 
 
 @dataclass
@@ -64,6 +66,8 @@ class Labeller:
         if len(headings) == 1 and atom.saturated and atom.symbol != "H":
             if invent.chance(self.stars):
                 return self._star()
+            if invent.chance(_IODINES):
+                return self._end_group("I", pull, leftwards)
             if invent.chance(1 if atom.symbol == SPARE else self.groups):
                 leftwards &= pull.real > 0.7 or not invent.chance(0.05)
                 text = spell(vocabulary.substituent(invent), invent, leftwards and not invent.chance(0.08))

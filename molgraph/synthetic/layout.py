@@ -25,7 +25,7 @@ def lay_out(mol: Chem.Mol, style: Style, dice: Dice) -> tuple[Molecule, bool]:
     if straight:
         _straighten(molecule, dice)
     _disturb(molecule, dice)
-    if molecule.branches and dice.chance(0.07):
+    if molecule.branches and dice.chance(0.2 if cage else 0.07):
         _turn_inwards(molecule, dice)
     if dice.chance(0.5):
         molecule.points = molecule.points.conj()

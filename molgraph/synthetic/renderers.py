@@ -10,7 +10,7 @@ import pymupdf
 from rdkit import Chem
 from rdkit.Chem.Draw import rdMolDraw2D
 
-from molgraph.recognise.classes import Mark, Script
+from molgraph.recognise.classes import USUAL_CAP, Mark, Script
 from molgraph.synthetic.dice import Dice
 from molgraph.synthetic.faithful import wedged
 from molgraph.synthetic.geometry import Points, direction
@@ -30,7 +30,7 @@ def has_indigo() -> bool:
 
 def render(mol: Chem.Mol, style: Style, dice: Dice, exact: bool) -> Sketch:
     """`mol` is laid out and wedged. Unless `exact`, only the ink matters, and every atom is marked as a vertex."""
-    style.bond = style.unit * (0.48 / _CAPS[style.renderer]) ** 0.5
+    style.bond = style.unit * (USUAL_CAP / _CAPS[style.renderer]) ** 0.5
     style.cap, style.width = style.bond * _CAPS[style.renderer], dice.one_of((2, 2, 3, 4))
     style.margin, style.tinted = style.cap / 4, False
     molecule, methyls = wedged(mol), dice.chance(0.4)

@@ -46,11 +46,10 @@ def stroke(sketch: Sketch, kind: Edge, start: complex, end: complex, dice: Dice)
             sketch.line(start, end)
 
 
-def beside(start: complex, end: complex, side: float, inset: Sequence[bool], style: Style) -> tuple[complex, complex]:
-    """The further line of a multiple bond, which is short at the ends that are `inset`."""
-    along = direction(end - start)
-    shift, cut = 1j * along * side * style.spacing, along * min(style.inset * style.bond, abs(end - start) / 4)
-    return start + shift + cut * inset[0], end + shift - cut * inset[1]
+def beside(start: complex, end: complex, side: float, insets: Sequence[float], style: Style) -> tuple[complex, complex]:
+    """The further line of a multiple bond. `insets` are the shares of its length that it lacks at each end."""
+    shift = 1j * direction(end - start) * side * style.spacing
+    return start + shift + (end - start) * insets[0], end + shift - (end - start) * insets[1]
 
 
 def wave(sketch: Sketch, start: complex, end: complex, periods: float, height: float, dice: Dice) -> None:

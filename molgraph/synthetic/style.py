@@ -2,6 +2,7 @@
 
 import math
 
+from molgraph.recognise.classes import USUAL_CAP
 from molgraph.synthetic.dice import Dice
 from molgraph.synthetic.fonts import Fonts
 
@@ -10,7 +11,7 @@ OVERSAMPLING = 2
 RENDERERS = {"own": 88, "hand": 4, "typewriter": 4, "rdkit": 2, "indigo": 2}
 """Each renderer's share of the drawings."""
 
-_USUAL_CAP = 0.48
+_SMALL_CAP = 0.27
 
 
 class Style:
@@ -19,8 +20,8 @@ class Style:
     def __init__(self, unit: float, fonts: Fonts, renderer: str, dice: Dice) -> None:
         self.unit, self.fonts, self.renderer = unit, fonts, renderer
         self.by_hand, self.typed = renderer == "hand", renderer == "typewriter"
-        proportion = dice.around(0.7 if self.typed else _USUAL_CAP, 0.25, 0.22, 0.95)
-        self.bond = unit * math.sqrt(_USUAL_CAP / proportion)
+        proportion = dice.around(0.7 if self.typed else dice.weighted({USUAL_CAP: 9, _SMALL_CAP: 1}), 0.25, 0.2, 0.95)
+        self.bond = unit * math.sqrt(USUAL_CAP / proportion)
         self.cap = self.bond * proportion
         self._choose_strokes(dice)
         self._choose_lettering(dice)

@@ -14,6 +14,7 @@ from molgraph.recognise.classes import Edge, Mark
 from molgraph.recognise.draft import INKED
 from molgraph.recognise.drawing import Drawing
 from molgraph.verify.footprint import footprint
+from molgraph.verify.lettering import lost_iodines, unit_by_letters
 from molgraph.verify.signs import signs_by_vertices
 
 # Lengths are in units.
@@ -43,6 +44,8 @@ class Audit:
     """Unexplained ink on the drawing, or where its next atom would be."""
     marginalia: tuple[Rect, ...]
     """Other unexplained ink beside it, which may prove to be a caption."""
+    unit: float
+    """As the height of its letters gives it."""
 
 
 def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
@@ -70,6 +73,8 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
     pieces, specks = _pieces(left, own, drawing.unit)
     strays += _broken_lines(np.array(specks, complex) + window.corner, drawing)
     marginalia += signs_by_vertices(drawing, blots.rects.values(), inked, left, window.corner)
+    on_page = [rect.moved(window.corner) for rect in blots.rects.values()]
+    strays += lost_iodines(drawing, on_page)
     for piece, gap in pieces:
         piece = piece.moved(window.corner)
         extent = max(piece.width, piece.height) / drawing.unit
@@ -77,7 +82,7 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
             strays.append(piece)
         elif gap < _BESIDE and extent > _PUNCTUATION and not _is_passing_line(piece, drawing):
             (strays if _continues(drawing, piece) else marginalia).append(piece)
-    return Audit(box, tuple(strays), tuple(marginalia))
+    return Audit(box, tuple(strays), tuple(marginalia), unit_by_letters(drawing, on_page))
 
 
 def has_gap(drawing: Drawing, page: Ink) -> bool:

@@ -45,6 +45,7 @@ class Part:
     marginalia: tuple[Rect, ...] = ()
     ions: tuple[Drawing, ...] = ()
     """The counter-ion labels that the same view showed, whoever they belong to."""
+    measured_unit: float = 0
     votes: tuple[Vote, ...] = ()
     rivals: tuple[Part, ...] = ()
     """The other molecules that voters saw in the same ink, each as it would stand had it won."""
@@ -91,7 +92,7 @@ def examine(
         confidence = drawing.confidence
         if not flags and confidence > _IF_SPELT_OTHERWISE and is_spelt_otherwise(drawing, page, spell):
             confidence = _IF_SPELT_OTHERWISE
-        parts.append(Part(drawing, found.box, mol, flags, confidence, found.strays, found.marginalia, ions))
+        parts.append(Part(drawing, found.box, mol, flags, confidence, found.strays, found.marginalia, ions, found.unit))
     clusters = connected(parts, [pair for pair in combinations(parts, 2) if _may_be_one(*pair, page)])
     return [[part.flagged(Flag.DISCONNECTED) for part in cluster] if cluster[1:] else cluster for cluster in clusters]
 
