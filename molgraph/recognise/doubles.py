@@ -9,15 +9,13 @@ from molgraph.locate.masks import look_up
 from molgraph.pixels import Ink
 from molgraph.recognise.classes import Edge, Mark
 from molgraph.recognise.draft import INKED
-from molgraph.recognise.drawing import Bond, Drawing
+from molgraph.recognise.drawing import HIDDEN, Bond, Drawing
 
 _ALONG = np.array([0.2, 0.5, 0.8])[:, None]
 _ACROSS = np.linspace(-0.28, 0.28, 57)
 """In units."""
 _BESIDE = np.linspace(0.25, 0.75, 21)[:, None], np.linspace(0.1, 0.36, 14) * np.array([1, -1])[:, None, None]
 """Shares of a bond's length, and units to each side of it."""
-_LABEL = 0.4
-"""In units: how much of a bond a label hides."""
 _WAVE = np.linspace(0, 1, 25)[:, None], np.linspace(-0.14, 0.14, 41)
 _SWING, _GRAIN = 0.011, 0.42
 """The least that makes a wave, in units and in pixels."""
@@ -34,9 +32,9 @@ def mend_double_bonds(drawing: Drawing, page: Ink) -> None:
         index: bond
         for index, bond in enumerate(drawing.bonds)
         if bond.kind == Edge.DOUBLE and Mark.VERTEX in (bond.begin.site.mark, bond.end.site.mark)
-        if bond.length > 2 * _LABEL * drawing.unit
+        if bond.length > 2 * HIDDEN * drawing.unit
     }
-    spans = [_visible(bond, drawing.unit) for bond in doubles.values()]
+    spans = [bond.visible(drawing.unit) for bond in doubles.values()]
     start, end = np.array(spans, complex).reshape(-1, 2).T[..., None, None]
     probes = start + (end - start) * (_ALONG + 1j * _ACROSS * drawing.unit / abs(end - start))
     offsets = np.where(look_up(page, probes) > INKED, _ACROSS, np.nan)
@@ -50,12 +48,6 @@ def mend_double_bonds(drawing: Drawing, page: Ink) -> None:
             drawing.bonds[index] = Bond(*ends, Edge.WEDGE, _CONFIDENCE)
         elif middle < _WAIST * min(first, last):
             drawing.bonds[index] = Bond(bond.begin, bond.end, Edge.CROSSED, bond.confidence)
-
-
-def _visible(bond: Bond, unit: float) -> tuple[complex, complex]:
-    """Its ends, short of any label."""
-    room = (bond.end.at - bond.begin.at) / bond.length * _LABEL * unit
-    return bond.begin.at + room * (not bond.begin.site.mark), bond.end.at - room * (not bond.end.site.mark)
 
 
 def mend_partial_bonds(drawing: Drawing, page: Ink) -> None:
@@ -82,9 +74,9 @@ def mend_wavy_bonds(drawing: Drawing, page: Ink) -> None:
 
 def _swing(bond: Bond, unit: float, page: Ink) -> float:
     """How far the middle of its stroke strays from a smooth line, as a root mean square in units."""
-    if bond.length <= 2 * _LABEL * unit:
+    if bond.length <= 2 * HIDDEN * unit:
         return 0.0
-    (start, end), (along, across) = _visible(bond, 0.85 * unit), _WAVE
+    (start, end), (along, across) = bond.visible(0.85 * unit), _WAVE
     inked = look_up(page, start + (end - start) * (along + 1j * across * unit / abs(end - start))) > INKED
     rows = np.flatnonzero(inked.any(1) & ~inked[:, [0, -1]].any(1))
     if len(rows) < 0.6 * len(along):

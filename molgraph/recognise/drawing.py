@@ -16,6 +16,8 @@ from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
 from molgraph.recognise.classes import Edge, Mark, Script
 
+HIDDEN = 0.4
+"""In units: how much of a bond a label hides."""
 _VALENCES = {"C": 4, "N": 3, "O": 2, "S": 2}
 
 
@@ -63,6 +65,11 @@ class Bond(NamedTuple):
     @property
     def length(self) -> float:
         return abs(self.end.at - self.begin.at)
+
+    def visible(self, unit: float) -> tuple[complex, complex]:
+        """Its ends, short of any label."""
+        room = (self.end.at - self.begin.at) / self.length * HIDDEN * unit
+        return self.begin.at + room * (not self.begin.site.mark), self.end.at - room * (not self.end.site.mark)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ from molgraph.recognise.doubles import mend_double_bonds, mend_partial_bonds, me
 from molgraph.recognise.draft import Draft
 from molgraph.recognise.drawing import Drawing
 from molgraph.recognise.ends import attachments
+from molgraph.recognise.wedges import mend_wedges
 
 
 def with_notation(drawings: Sequence[Drawing], page: Ink) -> Sequence[Drawing]:
@@ -17,6 +18,7 @@ def with_notation(drawings: Sequence[Drawing], page: Ink) -> Sequence[Drawing]:
     if not any(drawing.bonds for drawing in drawings):
         return drawings
     for drawing in (drawing for drawing in drawings if drawing.bonds):
+        mend_wedges(drawing, page)
         mend_double_bonds(drawing, page)
         mend_partial_bonds(drawing, page)
         mend_wavy_bonds(drawing, page)

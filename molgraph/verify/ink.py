@@ -15,7 +15,7 @@ from molgraph.recognise.draft import INKED
 from molgraph.recognise.drawing import Drawing
 from molgraph.verify.footprint import footprint
 from molgraph.verify.lettering import lost_iodines, unit_by_letters
-from molgraph.verify.signs import signs_by_vertices
+from molgraph.verify.signs import second_lines, signs_by_vertices
 
 # Lengths are in units.
 _CRACK = 0.1
@@ -74,7 +74,7 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
     strays += _broken_lines(np.array(specks, complex) + window.corner, drawing)
     marginalia += signs_by_vertices(drawing, blots.rects.values(), inked, left, window.corner)
     on_page = [rect.moved(window.corner) for rect in blots.rects.values()]
-    strays += lost_iodines(drawing, on_page)
+    strays += [*lost_iodines(drawing, on_page), *second_lines(drawing, blots.rects.values(), left, window.corner)]
     for piece, gap in pieces:
         piece = piece.moved(window.corner)
         extent = max(piece.width, piece.height) / drawing.unit

@@ -15,7 +15,7 @@ _CAPITAL = (0.18, 0.8)
 _AT_AN_END = 0.2
 _TALLEST_I = 0.6
 
-_SLENDER = 1.7
+_SLENDER = 1.9
 
 
 def unit_by_letters(drawing: Drawing, pieces: Sequence[Rect]) -> float:
@@ -30,11 +30,8 @@ def unit_by_letters(drawing: Drawing, pieces: Sequence[Rect]) -> float:
 
 def lost_iodines(drawing: Drawing, pieces: Sequence[Rect]) -> list[Rect]:
     """Upright strokes that stand apart at the end of a bond. The reader may take one for the rest of that bond."""
-    ends = [
-        site.at
-        for site, links in drawing.neighbours.items()
-        if site.mark == Mark.VERTEX and len(links) == 1 and links[0][0].kind in (Edge.SINGLE, Edge.WAVY)
-    ]
+    links = (links[0] for site, links in drawing.neighbours.items() if site.mark == Mark.VERTEX and len(links) == 1)
+    ends = [near.at for bond, near, far in links if far.site.mark and bond.kind in (Edge.SINGLE, Edge.WAVY)]
     return [
         piece
         for piece in _at(ends, pieces, drawing.unit, _AT_AN_END)

@@ -1,4 +1,4 @@
-"""Where the likeliest graph is no molecule, takes the next likeliest bond or glyph that makes it one."""
+"""Where the likeliest graph is no molecule that could exist, takes the next likeliest bond or glyph that gives one."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,6 +16,7 @@ from molgraph.recognise.drawing import Drawing
 from molgraph.recognise.supergraph import Supergraph
 from molgraph.recognise.view import View
 from molgraph.verify.part import Part
+from molgraph.verify.plausible import is_nonsense
 
 _FAULTS = {Flag.INVALID_VALENCE, Flag.UNKNOWN_LABEL}
 """Not a count of hydrogens that does not fit: that is more often a misprint, and the bonds are right."""
@@ -52,12 +53,16 @@ class Repair(NamedTuple):
 
 def find_repair(part: Part, graph: Supergraph, view: View, abbreviations: Abbreviations) -> Repair | None:
     """The likeliest that works. Its odds become its share among all that do."""
-    if not part.flags & _FAULTS or part.confidence < _HOPELESS:
+    is_strained = Flag.IMPLAUSIBLE in part.flags and part.mol and is_nonsense(part.mol)
+    if not (part.flags & _FAULTS or is_strained) or part.confidence < _HOPELESS:
         return None
 
     def works(repair: Repair) -> bool:
         own = [drawing for drawing in decode(repair.applied(graph), view) if _overlaps(drawing, part.drawing)]
-        return len(own) == 1 and build(own[0], abbreviations).flags <= part.flags - _FAULTS
+        if len(own) != 1:
+            return False
+        mol, flags = build(own[0], abbreviations)
+        return flags <= part.flags - _FAULTS and not (mol and is_nonsense(mol))
 
     trials = nlargest(_TRIALS, (repair for repair in _runners_up(graph, view) if repair.is_on(part.drawing)))
     working = list(filter(works, trials))

@@ -1,5 +1,6 @@
 """Notices small marks that change what a drawing means, and that the reader passes over as it does punctuation."""
 
+from cmath import phase
 from collections.abc import Iterable, Iterator
 from itertools import compress
 
@@ -9,14 +10,17 @@ from molgraph.locate.furniture import Furniture
 from molgraph.locate.masks import is_spiky
 from molgraph.locate.rect import Rect
 from molgraph.pixels import Ink
-from molgraph.recognise.classes import Mark
+from molgraph.recognise.classes import Edge, Mark
 from molgraph.recognise.drawing import Drawing
 
-_IN_A_RING, _ON_A_BOND = 1.15, 0.1
+_IN_A_RING, _ON_A_BOND, _BESIDE = 1.15, 0.1, 0.3
 """In bond lengths: from the ring's atoms, and from the bond."""
+_ASKEW = 0.2
+"""In radians."""
+_OBLONG = 0.45
 
 # Lengths are in units.
-_SIGN = (0.1, 0.45)
+_SIGN, _DASH = (0.1, 0.45), (0.08, 0.3)
 _MINUS, _ON_A_GLYPH = 0.18, 0.2
 _BY_A_VERTEX = 0.45
 _BRACKET_REACH, _CORNER, _INDEX = 2.0, 0.6, 1.2
@@ -37,6 +41,22 @@ def signs_by_vertices(
         is_minus = piece.width > max(_MINUS * unit, 3 * piece.height) and left[piece.slices].all(1).any()
         if (is_minus or is_spiky(inked[piece.slices])) and not _is_on_a_bond(piece.centre + corner, drawing):
             yield piece.moved(corner)
+
+
+def second_lines(drawing: Drawing, pieces: Iterable[Rect], left: Ink, corner: complex) -> Iterator[Rect]:
+    """Dashes beside the middle of a single bond. In a sharp corner, that is all there is to a double bond's line."""
+    small = (piece for piece in pieces if _DASH[0] < max(piece.width, piece.height) / drawing.unit < _DASH[1])
+    for piece in (piece for piece in small if left[piece.slices].any()):
+        y, x = np.nonzero(left[piece.slices])
+        spread = np.mean((x - x.mean() + 1j * (y - y.mean())) ** 2)  # Its angle is twice that of the dash.
+        if abs(spread) > _OBLONG * (x.var() + y.var()) and _lies_beside(piece.centre + corner, spread, drawing):
+            yield piece.moved(corner)
+
+
+def _lies_beside(centre: complex, spread: complex, drawing: Drawing) -> bool:
+    steps = ((bond.begin.at, bond.end.at - bond.begin.at) for bond in drawing.bonds if bond.kind == Edge.SINGLE)
+    seen = ((centre - start) / step for start, step in steps if abs(phase(spread / step**2)) < 2 * _ASKEW)
+    return any(0.12 < at.real < 0.88 and _ON_A_BOND < abs(at.imag) < _BESIDE for at in seen)
 
 
 def _is_on_a_bond(point: complex, drawing: Drawing) -> bool:
