@@ -18,11 +18,12 @@ def laid_out(smiles):
     return rdMolDraw2D.PrepareMolForDrawing(mol, addChiralHs=False)
 
 
-def draw(mol, *, bond=50, colour=False, highlight=None, attachments=False):
+def draw(mol, *, bond=50, font=0.6, stroke=0.04, colour=False, highlight=None, attachments=False):
     """A grey picture of a SMILES or a prepared molecule, with a margin; an RGB one in `colour`."""
     drawer = rdMolDraw2D.MolDraw2DCairo(-1, -1)
     options = drawer.drawOptions()
-    options.scalingFactor, options.fixedFontSize, options.bondLineWidth = bond / 1.5, round(bond * 0.6), bond / 25
+    options.scalingFactor = bond / 1.5
+    options.fixedFontSize, options.bondLineWidth = round(bond * font), bond * stroke
     options.prepareMolsBeforeDrawing, options.dummiesAreAttachments = False, attachments
     if not colour:
         options.useBWAtomPalette()

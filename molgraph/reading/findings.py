@@ -1,14 +1,13 @@
 """From the parts that were read on a sheet to its findings."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from molgraph.annotate.checks import Check, check_page
-from molgraph.annotate.designations import Title
 from molgraph.annotate.labels import find_labels
 from molgraph.annotate.layout import Layout
-from molgraph.annotate.places import Places, find_places
+from molgraph.annotate.places import find_places
 from molgraph.annotate.reactions import find_scheme
 from molgraph.annotate.sections import find_headings
 from molgraph.annotate.tables import link_substituents
@@ -16,13 +15,18 @@ from molgraph.annotate.wording import heed_wording
 from molgraph.chem.labels import Abbreviations
 from molgraph.errors import MolgraphError
 from molgraph.findings import Findings, Heading, Scheme
+from molgraph.flags import Flag
 from molgraph.reading.sheet import Sheet
+from molgraph.structure import Role
 from molgraph.text import PageText
 from molgraph.verify.compound import Compound
 from molgraph.verify.context import Context
 from molgraph.verify.part import Part
 
 logger = logging.getLogger(__name__)
+
+type _Words = tuple[list[str | None], list[Check]]
+"""Each drawing's label, and its check against the text."""
 
 
 def conclude(
@@ -39,11 +43,10 @@ def conclude(
     each, boxes = range(len(compounds)), [compound.box for compound in compounds]
     scheme = _or_else(Scheme(), find_scheme, page, sheet.as_displayed)
     cells, roles = link_substituents(page), scheme.roles
-    places = _or_else([Places() for _ in each], find_places, page, roles)
-    unlabelled: list[str | None] = [None for _ in each]
-    labels, titles = _or_else((unlabelled, [Title() for _ in each]), find_labels, page, places)
-    _or_else(None, heed_wording, page, places, titles)  # This and the checks may change a compound.
-    checks = _or_else([Check() for _ in each], check_page, page, places, titles)
+    unread: _Words = [None for _ in each], [Check() for _ in each]
+    labels, checks = words = _or_else(unread, _read_words, page, roles)
+    for compound in compounds if words is unread else ():  # They might have spoken against it.
+        compound.flags.add(Flag.LOW_CONFIDENCE)
     structures = [
         replace(
             sheet.structure(compound),
@@ -57,6 +60,14 @@ def conclude(
     ]
     headings = _or_else([Heading(None, tuple(each))], find_headings, page.text, boxes)
     return Findings(structures, scheme, headings, {index: cell.core for index, cell in cells.items()})
+
+
+def _read_words(page: Layout, roles: Mapping[int, Role]) -> _Words:
+    """What they say may change a compound."""
+    places = find_places(page, roles)
+    labels, titles = find_labels(page, places)
+    heed_wording(page, places, titles)
+    return labels, check_page(page, places, titles)
 
 
 def _or_else[T, **P](nothing: T, annotate: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:

@@ -108,12 +108,13 @@ def test_what_only_stands_near_is_no_label():
     assert labels(leaf.typeset()) == expect(None, None, None)
 
 
-def test_a_fault_in_labelling_costs_no_structure(monkeypatch, caplog):
+def test_a_fault_in_labelling_costs_no_structure_but_flags_it(monkeypatch, caplog):
     monkeypatch.setattr(findings, "find_labels", lambda *_: 1 / 0)
     leaf = Leaf()
     leaf.under("12a", leaf.put(ANILINE, 270, 140))
     assert labels(leaf.typeset()) == expect(None)
     assert "ZeroDivisionError" in caplog.text
+    assert Reader(networks()).read_pages([leaf.typeset()])[0].structures[0].flags == ("low_confidence",)
 
 
 @pytest.mark.parametrize(

@@ -75,6 +75,19 @@ def test_a_broken_valence_takes_the_next_likeliest_bond(networks):
     assert (structure.smiles, structure.repairs) == (canonical(ETHER), ("bond double -> single",))
 
 
+def test_an_allene_in_a_ring_takes_the_next_likeliest_bond(networks):
+    def strained(graph):
+        edges, kinds = graph.edges.copy(), graph.edges.argmax(1)
+        between_doubles = np.isin(graph.pairs, graph.pairs[kinds == Edge.DOUBLE]).all(1)
+        edge = np.flatnonzero(between_doubles & (kinds == Edge.SINGLE))[0]
+        edges[edge] = 0
+        edges[edge, [Edge.DOUBLE, Edge.SINGLE]] = 0.6, 0.4
+        return replace(graph, edges=edges)
+
+    [structure] = Reader(Meddling(networks, strained)).read_images([draw("OC1C=CC=CC1")])
+    assert (structure.smiles, structure.repairs) == (canonical("OC1C=CC=CC1"), ("bond double -> single",))
+
+
 def test_a_label_that_does_not_parse_takes_the_next_likeliest_glyph(networks):
     [structure] = Reader(Meddling(networks, misspelt("r", "x", 0.6))).read_images([draw("Brc1ccccc1O")])
     assert (structure.smiles, structure.repairs) == (canonical("Brc1ccccc1O"), ("glyph x -> r",))

@@ -11,7 +11,7 @@ from rdkit.Chem.Draw import rdMolDraw2D
 from molgraph.flags import Flag
 from molgraph.reading import Reader
 from molgraph.text.spelling import Spelling
-from tests.drawing import canonical, draw, labelled, laid_out
+from tests.drawing import Paper, canonical, draw, labelled, laid_out
 
 BOND, MARGIN = 60, 250
 TOLUENE, BASE, CHIRAL = "Cc1ccc(Cl)cc1", "NCCc1ccccc1", "C[C@H](N)c1ccc(Cl)cc1"
@@ -148,3 +148,22 @@ def test_stereo_that_a_word_puts_in_doubt_is_not_stored_as_absolute(outcome, wor
     smiles, flags = outcome(drawing.write(words, complex(drawing.at.real.mean(), drawing.corner.imag + 25)))
     assert "|" in smiles
     assert flags == (Flag.STEREO_NOTE,)
+
+
+def test_a_dash_beside_a_single_bond_is_no_speck(outcome):
+    drawing = Marked("OC1CCCCC1")
+    start, step = drawing.at[3], drawing.at[4] - drawing.at[3]
+    inwards = 1j if ((drawing.at[1] - start) / step).imag > 0 else -1j
+    drawing.line(start + step * (np.array([0.25, 0.4]) + 0.22 * inwards))
+    smiles, flags = outcome(drawing.image)
+    assert flags or "=" in smiles
+
+
+@pytest.mark.parametrize("gap", [0.04, 0.07])
+def test_an_iodine_in_line_with_its_bond_is_no_methyl_group(outcome, gap):
+    paper = Paper(500, 400)
+    paper.line((100, 250), (187, 200), (273, 250), (360, 200))
+    paper.line((187, 200), (187, 112))
+    paper.line((187, 112 - 100 * gap), (187, 90 - 100 * gap))
+    smiles, flags = outcome(paper.image)
+    assert smiles == canonical("CCC(C)I") or Flag.UNEXPLAINED_INK in flags
