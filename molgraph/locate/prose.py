@@ -23,7 +23,8 @@ _CONTEXT = 32
 
 _STEP = 4
 """Lines are found on a copy that is this many times narrower."""
-_INKED = 50
+_INKED = 30
+"""A hairline is no stronger than this on the shrunken page."""
 _DENSE = 40
 """Type is at least this dark along a line, on average. A row of rings is not."""
 

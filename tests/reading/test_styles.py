@@ -31,3 +31,11 @@ def test_the_scale_follows_the_letters(networks, font):
 @pytest.mark.parametrize("stroke", [0.012, 0.018])
 def test_fine_hashes_are_no_solid_wedge(read, smiles, stroke):
     assert read(draw(smiles, bond=120, stroke=stroke)).smiles == canonical(smiles)
+
+
+@pytest.mark.parametrize(("bond", "strength"), [(30, 0.6), (45, 1), (70, 0.6)])
+def test_a_drawing_in_hairlines_is_found_on_a_page(read_page, bond, strength):
+    smiles, page = "CC(C)(C)NC(C)C(O)c1ccccc1", Paper(2560, 3300).pixels
+    ink = strength * (255 - draw(smiles, bond=bond, stroke=0.7 / bond))
+    page[1000 : 1000 + len(ink), 700 : 700 + ink.shape[1]] = 255 - ink
+    assert [one.smiles for one in read_page(page)] == [canonical(smiles)]
