@@ -15,7 +15,7 @@ from molgraph.recognise.draft import INKED
 from molgraph.recognise.drawing import Drawing
 from molgraph.verify.footprint import footprint
 from molgraph.verify.lettering import lost_iodines, unit_by_letters
-from molgraph.verify.signs import second_lines, signs_by_vertices
+from molgraph.verify.signs import marks_by_open_atoms, second_lines, signs_by_vertices
 
 # Lengths are in units.
 _CRACK = 0.1
@@ -72,9 +72,11 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
 
     pieces, specks = _pieces(left, own, drawing.unit)
     strays += _broken_lines(np.array(specks, complex) + window.corner, drawing)
-    marginalia += signs_by_vertices(drawing, blots.rects.values(), inked, left, window.corner)
-    on_page = [rect.moved(window.corner) for rect in blots.rects.values()]
-    strays += [*lost_iodines(drawing, on_page), *second_lines(drawing, blots.rects.values(), left, window.corner)]
+    boxes, on_page = blots.rects.values(), [rect.moved(window.corner) for rect in blots.rects.values()]
+    marginalia += signs_by_vertices(drawing, boxes, inked, left, window.corner)
+    strays += second_lines(drawing, boxes, left, window.corner)
+    strays += marks_by_open_atoms(drawing, boxes, left, window.corner)
+    strays += lost_iodines(drawing, on_page)
     for piece, gap in pieces:
         piece = piece.moved(window.corner)
         extent = max(piece.width, piece.height) / drawing.unit

@@ -22,7 +22,8 @@ _OBLONG = 0.45
 # Lengths are in units.
 _SIGN, _DASH = (0.1, 0.45), (0.08, 0.3)
 _MINUS, _ON_A_GLYPH = 0.18, 0.2
-_BY_A_VERTEX = 0.45
+_DOT = 0.08
+_BY_A_VERTEX, _BY_A_LETTER = 0.45, 0.5
 _BRACKET_REACH, _CORNER, _INDEX = 2.0, 0.6, 1.2
 
 
@@ -41,6 +42,14 @@ def signs_by_vertices(
         is_minus = piece.width > max(_MINUS * unit, 3 * piece.height) and left[piece.slices].all(1).any()
         if (is_minus or is_spiky(inked[piece.slices])) and not _is_on_a_bond(piece.centre + corner, drawing):
             yield piece.moved(corner)
+
+
+def marks_by_open_atoms(drawing: Drawing, pieces: Iterable[Rect], left: Ink, corner: complex) -> list[Rect]:
+    """Small marks beside a letter that is short of a bond. It would get a hydrogen for its radical's dot or charge."""
+    letters = np.array([site.at for site in drawing.sites if site.text and drawing.lacks_hydrogen(site)], complex)
+    small = (piece for piece in pieces if _DOT < max(piece.width, piece.height) / drawing.unit < _SIGN[1])
+    loose = (piece.moved(corner) for piece in small if left[piece.slices].any()) if len(letters) else ()
+    return [piece for piece in loose if abs(letters - piece.centre).min() < _BY_A_LETTER * drawing.unit]
 
 
 def second_lines(drawing: Drawing, pieces: Iterable[Rect], left: Ink, corner: complex) -> Iterator[Rect]:

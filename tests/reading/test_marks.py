@@ -167,3 +167,12 @@ def test_an_iodine_in_line_with_its_bond_is_no_methyl_group(outcome, gap):
     paper.line((187, 112 - 100 * gap), (187, 90 - 100 * gap))
     smiles, flags = outcome(paper.image)
     assert smiles == canonical("CCC(C)I") or Flag.UNEXPLAINED_INK in flags
+
+
+@pytest.mark.parametrize("offset", [0.3 - 0.15j, -0.3, 0.36j])
+def test_a_radical_gets_no_hydrogen(outcome, offset):
+    drawing = Marked("CN1C(C)(C)CCCC1(C)C")
+    drawing.pen.circle((drawing.at[0].real, drawing.at[0].imag), 0.25 * BOND, 255)
+    dot = drawing.at[0] + BOND * offset
+    drawing.pen.circle((dot.real, dot.imag), 2.5, 0)
+    assert outcome(drawing.write("O", drawing.at[0]))[1]
