@@ -76,7 +76,7 @@ class Rect(NamedTuple):
         return Rect(max(self.x0, other.x0), max(self.y0, other.y0), min(self.x1, other.x1), min(self.y1, other.y1))
 
     def encloses(self, other: Rect) -> bool:
-        return self & other == other
+        return self.x0 <= other.x0 and self.y0 <= other.y0 and other.x1 <= self.x1 and other.y1 <= self.y1
 
     def gap(self, other: Rect) -> float:
         """The distance between two rectangles; 0 where they overlap."""

@@ -94,7 +94,7 @@ class Examiner:
         """Those whose letters prove small are opened afresh, at the scale that they give."""
         anew = {case: Case(case.sheet, region) for case in cases if (region := _closer_region(case))}
         self.read(list(anew.values()), FIRST_LOOK)
-        return [anew.get(case, case) for case in cases]
+        return [anew[case] if case in anew and not anew[case].is_noise else case for case in cases]
 
     def _clusters(self, cases: Sequence[Case], look: Look) -> list[list[list[Part]]]:
         views = [View.of(case.sheet.ink, case.region, look) for case in cases]

@@ -45,8 +45,9 @@ def conclude(
     cells, roles = link_substituents(page), scheme.roles
     unread: _Words = [None for _ in each], [Check() for _ in each]
     labels, checks = words = _or_else(unread, _read_words, page, roles)
-    for compound in compounds if words is unread else ():  # They might have spoken against it.
-        compound.flags.add(Flag.LOW_CONFIDENCE)
+    if words is unread:  # They might have spoken against any drawing.
+        for compound in compounds:
+            compound.flags.add(Flag.LOW_CONFIDENCE)
     structures = [
         replace(
             sheet.structure(compound),

@@ -26,7 +26,7 @@ _SECOND_LINE, _FAR_SECOND_LINE = 0.28, 0.42
 _OVERSHOOT = 0.45
 _BESIDE = 0.55
 _LONG_LINE = 2.2
-_REACH = 2.0
+_NEAR, _REACH = 0.9, 2.0
 _CLEAR = 0.25
 _DASH = (0.05, 0.45)
 _FIRST_DASH, _LAST_DASH = 0.55, 1.3
@@ -72,7 +72,8 @@ def audit(drawing: Drawing, page: Ink, explained: Sequence[Drawing]) -> Audit:
 
     pieces, specks = _pieces(left, own, drawing.unit)
     strays += _broken_lines(np.array(specks, complex) + window.corner, drawing)
-    boxes, on_page = blots.rects.values(), [rect.moved(window.corner) for rect in blots.rects.values()]
+    boxes = list(filter(atoms.grown(_NEAR * drawing.unit).encloses, blots.rects.values()))
+    on_page = [rect.moved(window.corner) for rect in boxes]
     marginalia += signs_by_vertices(drawing, boxes, inked, left, window.corner)
     strays += second_lines(drawing, boxes, left, window.corner)
     strays += marks_by_open_atoms(drawing, boxes, left, window.corner)

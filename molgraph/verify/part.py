@@ -46,6 +46,7 @@ class Part:
     ions: tuple[Drawing, ...] = ()
     """The counter-ion labels that the same view showed, whoever they belong to."""
     measured_unit: float = 0
+    """As the height of its letters gives it."""
     votes: tuple[Vote, ...] = ()
     rivals: tuple[Part, ...] = ()
     """The other molecules that voters saw in the same ink, each as it would stand had it won."""

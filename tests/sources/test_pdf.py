@@ -8,7 +8,7 @@ from PIL import Image
 
 from molgraph.networks import load_networks
 from molgraph.reading import Reader
-from molgraph.sources import DocumentError, PageError, list_sources, pdf
+from molgraph.sources import DocumentError, PageError, list_sources, pdf, scans
 from tests.sources.samples import drawing, encode, opened, outcome, pdf_bytes, scan, tiff, write
 
 TRANSPARENT = np.dstack([0 * drawing()] * 3 + [255 - drawing()])
@@ -96,6 +96,25 @@ def test_a_page_is_what_a_viewer_shows_and_a_plain_scan_is_not_rendered(form, tm
     shown = pymupdf.open(stream=data)[0].get_pixmap(dpi=150).pil_image()
     assert ours.width / ours.height == pytest.approx(shown.width / shown.height, rel=0.01)
     assert np.abs(np.asarray(ours.resize(shown.size), int) - np.asarray(shown)).mean() < 2
+
+
+@pytest.mark.parametrize("form", ["plain", "inverted", "palette", "grey palette", "turned crop box"])
+def test_a_scan_in_black_and_white_is_unpacked_from_its_bits(form, tmp_path, monkeypatch):
+    document = scan()
+    image = document[0].get_images()[0][0]
+    document.update_stream(image, np.packbits(drawing(597, 400) > 127, axis=1).tobytes())
+    for key, value in {"Width": "597", "BitsPerComponent": "1", "ColorSpace": "/DeviceGray"}.items():
+        document.xref_set_key(image, key, value)
+    DECODED[form](document[0])
+    with monkeypatch.context() as patched:
+        patched.setattr(scans, "_PLAIN_STREAMS", ())
+        expanded = opened(tmp_path, document.tobytes()).page(1).pixels
+    monkeypatch.delattr(scans, "_from_pixmap")
+    assert np.ptp(expanded) > 100
+    np.testing.assert_allclose(opened(tmp_path, document.tobytes()).page(1).pixels, expanded, atol=1)
+    document.update_stream(image, bytes(1000))
+    with pytest.raises(PageError, match="truncated"):
+        opened(tmp_path, document.tobytes()).page(1)
 
 
 def test_a_scan_keeps_its_exact_pixels(tmp_path):
