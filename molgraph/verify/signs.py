@@ -63,9 +63,14 @@ def second_lines(drawing: Drawing, pieces: Iterable[Rect], left: Ink, corner: co
 
 
 def _lies_beside(centre: complex, spread: complex, drawing: Drawing) -> bool:
-    steps = ((bond.begin.at, bond.end.at - bond.begin.at) for bond in drawing.bonds if bond.kind == Edge.SINGLE)
-    seen = ((centre - start) / step for start, step in steps if abs(phase(spread / step**2)) < 2 * _ASKEW)
-    return any(0.12 < at.real < 0.88 and _ON_A_BOND < abs(at.imag) < _BESIDE for at in seen)
+    """On the side to which both ends of the bond turn. A comma stands on the other."""
+    for begin, end, *_ in (bond for bond in drawing.bonds if bond.kind == Edge.SINGLE):
+        step = end.at - begin.at
+        at = (centre - begin.at) / step
+        if 0.12 < at.real < 0.88 and _ON_A_BOND < abs(at.imag) < _BESIDE and abs(phase(spread / step**2)) < 2 * _ASKEW:
+            turns = ([(far.at - begin.at) / step for *_, far in drawing.neighbours[one.site]] for one in (begin, end))
+            return all(any(other.imag / at.imag > 1 for other in others) for others in turns)
+    return False
 
 
 def _is_on_a_bond(point: complex, drawing: Drawing) -> bool:

@@ -159,6 +159,14 @@ def test_a_dash_beside_a_single_bond_is_no_speck(outcome):
     assert flags or "=" in smiles
 
 
+def test_a_comma_beside_a_ring_is_no_second_line(outcome):
+    drawing = Marked("OC1CCCCC1")
+    start, step = drawing.at[3], drawing.at[4] - drawing.at[3]
+    outwards = -1j if ((drawing.at[1] - start) / step).imag > 0 else 1j
+    drawing.line(start + step * (np.array([0.45, 0.6]) + 0.22 * outwards))
+    assert outcome(drawing.image) == ("OC1CCCCC1", ())
+
+
 @pytest.mark.parametrize("gap", [0.04, 0.07])
 def test_an_iodine_in_line_with_its_bond_is_no_methyl_group(outcome, gap):
     paper = Paper(500, 400)
