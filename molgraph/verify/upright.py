@@ -33,7 +33,7 @@ _SIGNS = {
 _HARMLESS = {Flag.CUT_OFF, Flag.FRAGMENT}
 _GLYPH = 0.3
 """In units: somewhat over half a capital's height."""
-_MUCH, _UNCLEAR = 25, 0.6
+_MUCH, _UNCLEAR = 25, 0.68
 """A number of atoms and bonds, and the geometric mean of their probabilities."""
 _LOST, _SURE = 0.5, 0.9
 _ABOVE_SUSPICION = 0.96
