@@ -24,6 +24,7 @@ _NONSENSE = [
     )
 ]
 _RING_FUSION_ALKENE = Chem.MolFromSmarts("[C;x3]=@*")
+_CROWDED_THREE_RING = Chem.MolFromSmarts("[D4;r3]@[D4;r3]")
 _HYDROGEN_HALIDE = re.compile(r"H(Cl|Br|I)|(Cl|Br|I)H")
 _REPEAT_COUNT = re.compile(r"[HF]2[CO]?[)\]]\d")
 _CERTAIN = 0.97
@@ -42,16 +43,18 @@ def doubts(drawing: Drawing, mol: Chem.Mol | None) -> set[Flag]:
 
 
 def is_nonsense(mol: Chem.Mol) -> bool:
-    return any(mol.HasSubstructMatch(pattern) for pattern in _NONSENSE) or _breaks_bredts_rule(mol)
+    return any(mol.HasSubstructMatch(pattern) for pattern in _NONSENSE) or _strains_a_bridge(mol)
 
 
-def _breaks_bredts_rule(mol: Chem.Mol) -> bool:
-    """Whether a bridgehead of small rings has a double bond, as when two bonds of a cage are drawn close together."""
+def _strains_a_bridge(mol: Chem.Mol) -> bool:
+    """Whether a bridge of small rings has a double bond at its end or a crowded three-ring, as a misread cage may."""
     small = [set(ring) for ring in mol.GetRingInfo().AtomRings() if len(ring) <= 7]
-    return any(
-        len(one & other) > 2 and atom in one & other and partner in one ^ other
-        for atom, partner in mol.GetSubstructMatches(_RING_FUSION_ALKENE, uniquify=False)
-        for one, other in combinations(small, 2)
+    bridges = [(one & other, one ^ other) for one, other in combinations(small, 2) if len(one & other) > 2]
+    if not bridges:
+        return False
+    alkenes = mol.GetSubstructMatches(_RING_FUSION_ALKENE, uniquify=False)
+    return any(atom in bridge and partner in rest for bridge, rest in bridges for atom, partner in alkenes) or any(
+        {*ends} <= bridge for bridge, _ in bridges for ends in mol.GetSubstructMatches(_CROWDED_THREE_RING)
     )
 
 

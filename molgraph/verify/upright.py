@@ -35,7 +35,7 @@ _GLYPH = 0.3
 """In units: somewhat over half a capital's height."""
 _MUCH, _UNCLEAR = 25, 0.68
 """A number of atoms and bonds, and the geometric mean of their probabilities."""
-_LOST, _SURE = 0.5, 0.9
+_LOST, _SURE = 0.65, 0.9
 _ABOVE_SUSPICION = 0.96
 
 
@@ -83,8 +83,9 @@ def reads_as_if_turned(reading: Reading) -> bool:
 
 
 def is_lost(reading: Reading) -> bool:
-    """Whether the reader made so little of it that none of its labels counts."""
-    return reading.confidence < (_SURE if _faults(reading) > 1 else _LOST)
+    """Whether the reader made so little of it that none of its labels counts. An N on its side makes a fair Z."""
+    zs = sum(site.text == "Z" for part in reading.parts for site in part.drawing.sites)
+    return reading.confidence < (_SURE if _faults(reading) > 1 or zs > 1 else _LOST)
 
 
 def merit(reading: Reading, turns: int, as_it_lay: Reading) -> float:

@@ -65,14 +65,25 @@ def test_voters_that_differ_on_stereo_are_flagged():
     assert elect([reading("C[C@H](N)O"), reading("CC(N)O")])[0].flags == {Flag.UNCLEAR_STEREO}
 
 
-@pytest.mark.parametrize("smiles", ["COOOC", "CS(C)(C)C", "C1=C=CCCC1", "C1#CCCCC1", "CN1C2=CCC1CCC2"])
+@pytest.mark.parametrize(
+    "smiles", ["COOOC", "CS(C)(C)C", "C1=C=CCCC1", "C1#CCCCC1", "CN1C2=CCC1CCC2", "CC12CCC3(CC1)CC32O"]
+)
 def test_nonsense(smiles):
     assert is_nonsense(Chem.MolFromSmiles(smiles))
 
 
 @pytest.mark.parametrize(
     "smiles",
-    ["COOC", "FS(F)(F)F", "C[S+](C)C", "CS(C)(=O)=O", "C1=CC2CCC1C2", "C1CCC2=CCCCC2C1", "CC(=O)OI(OC(C)=O)c1ccccc1"],
+    [
+        "COOC",
+        "FS(F)(F)F",
+        "C[S+](C)C",
+        "CS(C)(=O)=O",
+        "C1=CC2CCC1C1CC21",
+        "C1=CC2CCC1C2",
+        "C1CCC2=CCCCC2C1",
+        "CC(=O)OI(OC(C)=O)c1ccccc1",
+    ],
 )
 def test_sense(smiles):
     assert not is_nonsense(Chem.MolFromSmiles(smiles))
