@@ -21,6 +21,7 @@ from molgraph.lake import lock
 from molgraph.lake.store import LAST_RUN
 from molgraph.networks import model_id, weights
 from molgraph.pipeline import retries
+from molgraph.pipeline.crew import Crew
 from tests.lake.fakes import assert_consistent, rows
 from tests.pipeline.corpus import UNTRACKED, Page, glob_reader, wait_until, write
 from tests.s3 import SECRET
@@ -119,14 +120,16 @@ def test_an_archive_that_was_cut_short_is_completed_by_its_whole_copy(events):
     assert len(events.pages()) == 12
 
 
-def test_small_files_share_calls_and_one_worker_even_inside_an_event_loop(events):
+def test_small_files_share_calls_and_one_worker_even_inside_an_event_loop(events, monkeypatch):
     async def notebook_cell():
         return molgraph.extract(CORPUS, LAKE)
 
+    calls, read = [], Crew.read
+    monkeypatch.setattr(Crew, "read", lambda crew, leaves: calls.append(len(leaves)) or read(crew, leaves))
     expected = write(CORPUS, **{name: [Page.PLAIN] for name in "abcdefghijkl"})
     asyncio.run(notebook_cell())
     assert smiles() == expected
-    assert sorted(len(entry["pages"]) for entry in events("read")) == [4, 8]
+    assert sorted(calls) == [4, 8]
     assert len(events("worker")) == 1
 
 

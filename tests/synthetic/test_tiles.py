@@ -24,7 +24,7 @@ def tiles(generator):
 
 @pytest.fixture(scope="module")
 def pages(generator):
-    return [generator.page_tile(index) for index in range(30)]
+    return [generator.page_tile(index) for index in range(100)]
 
 
 def same(one, other):

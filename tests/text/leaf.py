@@ -1,5 +1,7 @@
 """Sets a page of a patent as a PDF, and opens it typeset or scanned."""
 
+from unittest.mock import patch
+
 import cv2
 import pymupdf
 
@@ -45,4 +47,5 @@ class Leaf:
         return Page(1, *PdfFile(self.pdf.tobytes()).page(0))
 
     def scanned(self):
-        return Page(1, self.typeset().pixels)
+        with patch("molgraph.sources.pdf._TEXT_DPI", 300):  # A scanner does not know that a page is all type.
+            return Page(1, self.typeset().pixels)
