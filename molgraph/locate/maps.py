@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from math import log2
 
 import cv2
@@ -37,7 +37,8 @@ def decimate(ink: Ink, step: int) -> Ink:
     if step == 1:
         return whole
     rows = whole.reshape(-1, step, whole.shape[1]).sum(1, dtype=np.uint16)
-    return cv2.convertScaleAbs(reduce(np.add, (rows[:, k::step] for k in range(step))), alpha=step**-2)
+    sums = reduce(partial(np.add, dtype=np.int32), (rows[:, k::step] for k in range(step)))
+    return cv2.convertScaleAbs(sums, alpha=step**-2)
 
 
 def rescale(ink: Ink, factor: float) -> Ink:
